@@ -1,0 +1,64 @@
+//! The default character. The `characters` crate generates its files while building; they load as any model does.
+
+use super::AvatarError;
+use crate::model::{Model, gltf};
+use crate::puppet::Puppet;
+use crate::rig::file::RigFile;
+use crate::scene::Scene;
+use crate::settings::{Color, Settings};
+
+const MODEL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/ghost/ghost.glb"));
+const RIG: &str = include_str!(concat!(env!("OUT_DIR"), "/ghost/rig.json"));
+
+type Setting<T> = fn(&Settings) -> T;
+
+/// By how the material's name starts.
+const COLORS: [(&str, Setting<Color>); 6] = [
+    ("cotton", |settings| settings.sheet_color),
+    ("felt", |settings| settings.hat_color),
+    ("button", |settings| settings.button_color),
+    ("ornament 1", |settings| settings.ornament_color_1),
+    ("ornament 2", |settings| settings.ornament_color_2),
+    ("ornament 3", |settings| settings.ornament_color_3),
+];
+
+/// By how the node's name starts.
+const SWITCHES: [(&str, Setting<bool>); 3] = [
+    ("hat", |settings| settings.show_hat),
+    ("ornament", |settings| settings.show_ornaments),
+    ("mouth", |settings| settings.show_mouth),
+];
+
+/// Which setting colours each material, and which shows each primitive.
+#[derive(Default)]
+pub struct Dress {
+    colors: Vec<(usize, Setting<Color>)>,
+    switches: Vec<(usize, Setting<bool>)>,
+}
+
+pub fn load() -> Result<(Model, Puppet), AvatarError> {
+    let model = gltf::load(MODEL, None)?;
+    let mut puppet = Puppet::with_rig(&model, &RigFile::parse(RIG)?)?;
+    puppet.dress = Dress {
+        colors: matching(model.materials.iter().map(|material| &*material.name), &COLORS),
+        switches: matching(model.primitives.iter().map(|primitive| &*model.nodes[primitive.node].name), &SWITCHES),
+    };
+    Ok((model, puppet))
+}
+
+fn matching<'a, T>(names: impl Iterator<Item = &'a str>, rules: &[(&str, Setting<T>)]) -> Vec<(usize, Setting<T>)> {
+    let rule = |(index, name): (usize, &str)| Some((index, rules.iter().find(|(start, _)| name.starts_with(start))?.1));
+    names.enumerate().filter_map(rule).collect()
+}
+
+impl Dress {
+    pub fn apply(&self, settings: &Settings, scene: &mut Scene) {
+        for (material, color) in &self.colors {
+            let base = &mut scene.tints[*material].base;
+            *base = color(settings).to_linear().extend(base.w);
+        }
+        for (primitive, is_shown) in &self.switches {
+            scene.parts[*primitive].is_hidden = !is_shown(settings);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Framing: from what should be in the picture to a camera that looks along -Z.
+
+use crate::model::Bounds;
+use crate::settings::{Framing, Settings};
+use glam::camera::rh::proj::directx::perspective;
+use glam::{Mat4, Vec2, Vec3};
+
+/// A rectangle, facing the camera, that the picture must hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Shot {
+    pub centre: Vec3,
+    pub size_metres: Vec2,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shots {
+    pub whole: Shot,
+    pub bust: Shot,
+    pub face: Shot,
+    pub usual: Framing,
+    pub field_of_view_degrees: f32,
+    /// The model at rest, which sets the near and far planes.
+    pub bounds: Bounds,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Camera {
+    pub eye: Vec3,
+    pub clip_from_model: Mat4,
+}
+
+impl Shots {
+    /// For a model of which nothing is known but its bounds. There is room for it to turn.
+    pub fn around(bounds: Bounds) -> Self {
+        let (centre, size) = (bounds.centre(), bounds.size().max(Vec3::splat(1e-4)));
+        let turned = Vec2::new(size.x.hypot(0.6 * size.z) + 0.25 * size.y, size.y.hypot(0.4 * size.z) + 0.2 * size.x);
+        let whole = Shot { centre: centre + Vec3::Z * size.z * 0.3, size_metres: turned * 1.08 };
+        let top = |share: f32| Shot {
+            centre: whole.centre.with_y(bounds.max.y - size.y * share * 0.45),
+            size_metres: Vec2::splat(size.y * share * 1.1),
+        };
+        Self { whole, bust: top(0.6), face: top(0.35), usual: Framing::Whole, field_of_view_degrees: 20.0, bounds }
+    }
+
+    pub fn camera(&self, settings: &Settings) -> Camera {
+        let shot = match if settings.framing == Framing::Auto { self.usual } else { settings.framing } {
+            Framing::Bust => self.bust,
+            Framing::Face => self.face,
+            Framing::Whole | Framing::Auto => self.whole,
+        };
+        let aspect = settings.width as f32 / settings.height as f32;
+        let field_of_view = self.field_of_view_degrees.to_radians();
+        let distance = shot.size_metres.y.max(shot.size_metres.x / aspect) / 2.0 / (field_of_view / 2.0).tan();
+        let eye = shot.centre + Vec3::Z * distance;
+        let far = eye.distance(self.bounds.centre()) + 2.0 * self.bounds.size().length() + distance;
+        // Zoom and offset act on the picture, as a crop does, so that they never change the perspective.
+        let offset = Vec3::new(settings.offset_x, settings.offset_y, 0.0) / 50.0;
+        let crop = Mat4::from_translation(offset) * Mat4::from_scale(Vec3::new(settings.zoom, settings.zoom, 1.0));
+        Camera {
+            eye,
+            clip_from_model: crop
+                * perspective(field_of_view, aspect, distance * 0.1, far)
+                * Mat4::from_translation(-eye),
+        }
+    }
+}

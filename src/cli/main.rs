@@ -1,0 +1,90 @@
+//! The `ceetuber` command.
+
+mod bench;
+mod doctor;
+mod offline;
+mod record;
+mod render;
+mod send;
+
+use ceetuber::settings::Settings;
+use clap::{Args, Parser, Subcommand};
+use std::io::Write;
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(name = "ceetuber", version, about = "Tools for the Ceetuber Avatar source in OBS Studio")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw the avatar into a PNG file with a transparent background
+    Render(render::Options),
+    /// Act as a phone: send a simulated performance, or replay a capture
+    Send(send::Options),
+    /// Save what a tracker sends, for `send` to replay
+    Record(record::Options),
+    /// Check the GPU, the installed plugin, the port and incoming packets
+    Doctor(doctor::Options),
+    /// Time the simulation and the drawing, and print the figures as JSON
+    Bench(bench::Options),
+    /// List every setting, with its range and default
+    Settings,
+}
+
+#[derive(Args)]
+struct SettingOptions {
+    /// Start from a preset file
+    #[arg(long, value_name = "FILE")]
+    preset: Option<std::path::PathBuf>,
+    /// Change a setting; `ceetuber settings` lists them
+    #[arg(long = "set", value_name = "KEY=VALUE", num_args = 1..)]
+    assignments: Vec<String>,
+}
+
+impl SettingOptions {
+    fn settings(&self) -> anyhow::Result<Settings> {
+        let mut settings = Settings::default();
+        if let Some(path) = &self.preset {
+            let skipped;
+            (settings, skipped) = ceetuber::settings::preset::import(&settings, path)?;
+            skipped.iter().for_each(|problem| eprintln!("passed over in the preset: {problem}"));
+        }
+        for assignment in &self.assignments {
+            let Some((key, value)) = assignment.split_once('=') else {
+                anyhow::bail!("--set takes KEY=VALUE, not {assignment:?}")
+            };
+            settings.set(key.trim(), &value.into())?;
+        }
+        Ok(settings)
+    }
+}
+
+/// As `println!`, but a reader that has stopped (`| head`) is no cause to panic.
+fn say(text: impl std::fmt::Display) {
+    writeln!(std::io::stdout(), "{text}").ok();
+}
+
+/// The value of a `--seconds` option.
+fn duration(seconds: &str) -> anyhow::Result<std::time::Duration> {
+    Ok(std::time::Duration::try_from_secs_f64(seconds.parse()?)?.min(std::time::Duration::from_secs(1 << 30)))
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Render(options) => render::run(&options),
+        Command::Send(options) => send::run(&options),
+        Command::Record(options) => record::run(&options),
+        Command::Doctor(options) => doctor::run(&options),
+        Command::Bench(options) => bench::run(&options),
+        Command::Settings => {
+            say(ceetuber::settings::manual_page::markdown().trim_end());
+            Ok(())
+        }
+    };
+    ceetuber::worker::join_all();
+    result.inspect_err(|error| eprintln!("ceetuber: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

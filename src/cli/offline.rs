@@ -1,0 +1,31 @@
+//! The engine and a renderer without OBS, and without a port or a pad that OBS may be using.
+
+use anyhow::Context;
+use ceetuber::engine::Engine;
+use ceetuber::render::{Gpu, Renderer};
+use ceetuber::scene::Scene;
+use ceetuber::settings::{InputKind, Settings};
+use std::time::Duration;
+
+pub const FRAME_SECONDS: f32 = 1.0 / 60.0;
+
+/// Waits for the avatar to load.
+pub fn start(settings: Settings) -> anyhow::Result<(Engine, Renderer)> {
+    let mut engine = Engine::new(
+        Settings { input: InputKind::Manual, relay_port: 0, pad_expressions: false, ..settings },
+        Gpu::shared,
+    );
+    while engine.is_loading() && !engine.swap_avatar() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    if let Some(problem) = engine.status().problems.first() {
+        anyhow::bail!("{problem}");
+    }
+    let avatar = engine.avatar().context("the avatar did not load")?;
+    let renderer = Renderer::new(avatar.model.clone(), &avatar.puppet.scene);
+    Ok((engine, renderer))
+}
+
+pub fn scene(engine: &Engine) -> anyhow::Result<&Scene> {
+    Ok(&engine.avatar().context("the avatar is gone")?.puppet.scene)
+}

@@ -1,0 +1,123 @@
+//! One avatar source, without OBS: settings and time in, a scene to draw out. No method here waits for anything.
+
+use crate::avatars::loader::{Avatar, Loader};
+use crate::input::Reading;
+use crate::performer::Performer;
+use crate::physics::clock::MAX_FRAME_SECONDS;
+use crate::pose::Pose;
+use crate::relay::Server;
+use crate::relay::routes::Command;
+use crate::render::GpuSource;
+use crate::settings::{InputKind, Settings};
+use crate::status::{OutputStatus, Status};
+
+pub struct Engine {
+    settings: Settings,
+    pub performer: Performer,
+    /// Kept up to date by whoever shows the frames.
+    pub output: OutputStatus,
+    loader: Loader,
+    avatar: Option<Avatar>,
+    relay: Option<Server>,
+}
+
+impl Engine {
+    pub fn new(settings: Settings, gpu: GpuSource) -> Self {
+        Self {
+            performer: Performer::new(&settings),
+            output: OutputStatus::default(),
+            loader: Loader::start(&settings, gpu),
+            avatar: None,
+            relay: relay_for(&settings),
+            settings,
+        }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The previous avatar, until a new one has loaded.
+    pub fn avatar(&self) -> Option<&Avatar> {
+        self.avatar.as_ref()
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loader.is_loading()
+    }
+
+    pub fn apply(&mut self, settings: Settings) {
+        self.performer.apply(&self.settings, &settings);
+        self.loader.apply(&settings);
+        if settings.relay_port != self.settings.relay_port {
+            self.relay = relay_for(&settings);
+        }
+        if let Some(avatar) = &mut self.avatar {
+            avatar.puppet.apply(&settings);
+        }
+        self.settings = settings;
+    }
+
+    /// A hotkey for an expression slot went down or up.
+    pub fn expression_key(&mut self, slot: usize, pressed: bool) {
+        self.performer.expressions.key(slot, pressed, &self.settings);
+    }
+
+    /// Reads the inputs and serves the relay. It goes on while the source is hidden.
+    pub fn track(&mut self, elapsed_seconds: f32) -> Pose {
+        for command in self.relay.iter().flat_map(Server::take_commands) {
+            match command {
+                Command::Pose(pose) => self.performer.posted = Some(*pose),
+                Command::Center => self.performer.center(),
+                Command::Release => self.performer.release_phone(),
+            }
+        }
+        self.track_reading(self.performer.input.read(&self.settings), elapsed_seconds)
+    }
+
+    /// As [`Self::track`], with the input's reading given.
+    pub fn track_reading(&mut self, reading: Option<Reading>, elapsed_seconds: f32) -> Pose {
+        let pose = self.performer.step(reading, &self.settings, usable(elapsed_seconds));
+        if let Some(relay) = &self.relay {
+            let (unsmoothed, reading) = self.performer.unsmoothed(&self.settings);
+            let is_device = self.settings.input != InputKind::Manual && self.performer.posted.is_none();
+            relay.publish(&unsmoothed, reading, is_device && reading.is_some(), self.status());
+        }
+        pose
+    }
+
+    /// Takes in an avatar that has finished loading, and says whether there was one.
+    pub fn swap_avatar(&mut self) -> bool {
+        let swapped = self.loader.swap_into(&mut self.avatar);
+        if let Some(avatar) = self.avatar.as_mut().filter(|_| swapped) {
+            avatar.puppet.apply(&self.settings);
+        }
+        swapped
+    }
+
+    /// Deforms the avatar and runs its physics.
+    pub fn animate(&mut self, pose: &Pose, elapsed_seconds: f32) {
+        if let Some(avatar) = &mut self.avatar {
+            avatar.puppet.step(pose, &self.settings, usable(elapsed_seconds));
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        let problems =
+            [self.loader.problem(), self.output.problem.clone(), self.relay.as_ref().and_then(Server::problem)];
+        Status {
+            input: self.performer.input.status(),
+            problems: problems.into_iter().flatten().collect(),
+            output: self.output.clone(),
+        }
+    }
+}
+
+/// A stall or a jump of the clock counts as one slow frame.
+fn usable(elapsed_seconds: f32) -> f32 {
+    if elapsed_seconds > 0.0 { elapsed_seconds.min(2.5 * MAX_FRAME_SECONDS) } else { 0.0 }
+}
+
+fn relay_for(settings: &Settings) -> Option<Server> {
+    (settings.relay_port != 0).then(|| Server::start(settings.relay_port))
+}

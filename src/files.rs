@@ -1,0 +1,46 @@
+//! Reading and writing users' files, with errors that name the file.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("{} is a folder or a device, not a file", .0.display())]
+    NotAFile(PathBuf),
+    #[error("{} is larger than the limit of {} MB", path.display(), limit_bytes >> 20)]
+    TooLarge { path: PathBuf, limit_bytes: u64 },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+}
+
+pub fn read(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError> {
+    let failed = |cause| FileError::Read { path: path.into(), cause };
+    let metadata = path.metadata().map_err(failed)?;
+    if !metadata.is_file() {
+        return Err(FileError::NotAFile(path.into()));
+    }
+    if metadata.len() > limit_bytes {
+        return Err(FileError::TooLarge { path: path.into(), limit_bytes });
+    }
+    std::fs::read(path).map_err(failed)
+}
+
+/// UTF-8, or what a byte-order mark announces: Notepad and PowerShell write one.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Leaves either the old file or the whole new one, whatever happens meanwhile.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let write = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|cause| FileError::Write { path: path.into(), cause })
+}

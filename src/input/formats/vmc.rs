@@ -1,0 +1,158 @@
+//! The VMC protocol: bones and blend values over OSC, with a frame spread over any number of datagrams.
+
+use super::{Face, Order, Packet, Protocol, Reject, is_plausible, unit_rotation};
+use crate::input::Sample;
+use crate::input::osc::{self, Message};
+use crate::input::sample::{gaze_radians_along, gaze_radians_from_shapes};
+use crate::pose::{Shape, Shapes};
+use glam::{Quat, Vec2, Vec3};
+
+const SPINE: [&str; 6] = ["Hips", "Spine", "Chest", "UpperChest", "Neck", "Head"];
+const FULL_LOOK_RADIANS: f32 = 30f32.to_radians();
+
+/// The VRM presets that we read, in their 0.x and 1.0 spellings.
+const PRESETS: [[&str; 2]; 12] = [
+    ["A", "aa"],
+    ["I", "ih"],
+    ["U", "ou"],
+    ["E", "ee"],
+    ["O", "oh"],
+    ["Blink", "blink"],
+    ["Blink_L", "blinkLeft"],
+    ["Blink_R", "blinkRight"],
+    ["LookLeft", "lookLeft"],
+    ["LookRight", "lookRight"],
+    ["LookUp", "lookUp"],
+    ["LookDown", "lookDown"],
+];
+
+#[derive(Clone, Copy, Default)]
+struct Weights {
+    shapes: Shapes,
+    presets: [f32; PRESETS.len()],
+    has_blinks: bool,
+}
+
+/// Everything keeps its value until it is sent again.
+#[derive(Clone, Copy, Default)]
+pub struct Stream {
+    /// Local rotations and positions along `SPINE`.
+    spine: [(Quat, Vec3); SPINE.len()],
+    eyes: [Option<Quat>; 2],
+    received: Weights,
+    applied: Weights,
+    has_head: bool,
+    tracking_bad: bool,
+}
+
+/// What one datagram brought.
+#[derive(Default)]
+struct News {
+    is_vmc: bool,
+    pose_changed: bool,
+    head_arrived: bool,
+    spine_arrived: bool,
+}
+
+impl Stream {
+    pub fn decode(&mut self, datagram: &[u8]) -> Result<Packet, Reject> {
+        let mut next = *self;
+        let mut news = News::default();
+        osc::for_each_message(datagram, &mut |message| next.receive(message, &mut news))
+            .ok_or(Reject::Malformed(Protocol::Vmc, "the OSC data is broken or holds a bad number"))?;
+        // The reference sender's bundles can be empty.
+        if !news.is_vmc && datagram.contains(&b'/') {
+            return Err(Reject::UnknownFormat);
+        }
+        *self = next;
+        // A first frame is taken as the centre, so its spine must have arrived up to the head.
+        let whole = news.head_arrived || (news.pose_changed && (self.has_head || !news.spine_arrived));
+        let face = match (self.tracking_bad, whole) {
+            (true, _) => Face::Lost,
+            (false, true) => Face::Tracked(self.sample()),
+            (false, false) => Face::Unchanged,
+        };
+        Ok(Packet { protocol: Protocol::Vmc, order: Order::Unknown, face })
+    }
+
+    /// `None` rejects the datagram. A message with too few or wrong arguments is only passed over.
+    fn receive(&mut self, mut message: Message, news: &mut News) -> Option<()> {
+        let Some(address) = message.address.strip_prefix(b"/VMC/") else { return Some(()) };
+        news.is_vmc = true;
+        match address {
+            b"Ext/Bone/Pos" => {
+                if let Some((name, numbers)) = message.text().zip(message.floats::<7>()) {
+                    self.set_bone(name, numbers, news)?;
+                }
+            }
+            b"Ext/Blend/Val" => {
+                if let Some((name, [weight])) = message.text().zip(message.floats()) {
+                    self.received.set(name, is_plausible(weight).then(|| weight.clamp(0.0, 1.0))?);
+                }
+            }
+            b"Ext/Blend/Apply" => {
+                self.applied = self.received;
+                news.pose_changed = true;
+            }
+            b"Ext/OK" => self.tracking_bad = message.integers().is_some_and(|[_, _, _, tracking]| tracking == 0),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn set_bone(&mut self, name: &str, numbers: [f32; 7], news: &mut News) -> Option<()> {
+        let find = |names: &[&str]| names.iter().position(|known| known.eq_ignore_ascii_case(name));
+        // Unity is left-handed, with +X to the avatar's right.
+        let [px, py, pz, x, y, z, w] = numbers;
+        let rotation = || unit_rotation([x, -y, -z, w]).filter(|_| numbers.into_iter().all(is_plausible));
+        if let Some(index) = find(&SPINE) {
+            self.spine[index] = (rotation()?, Vec3::new(-px, py, pz));
+            news.head_arrived |= index == SPINE.len() - 1;
+            self.has_head |= news.head_arrived;
+            (news.spine_arrived, news.pose_changed) = (true, true);
+        } else if let Some(index) = find(&["LeftEye", "RightEye"]) {
+            self.eyes[index] = Some(rotation()?);
+            news.pose_changed = true;
+        }
+        Some(())
+    }
+
+    fn sample(&self) -> Sample {
+        let chain =
+            |(rotation, position): (Quat, Vec3), bone: &(Quat, Vec3)| (rotation * bone.0, position + rotation * bone.1);
+        let (head, head_metres) = self.spine.iter().fold((Quat::IDENTITY, Vec3::ZERO), chain);
+        let [a, i, u, e, o, blink, blink_left, blink_right, left, right, up, down] = self.applied.presets;
+        let mut shapes = self.applied.shapes;
+        let [own_left, own_right] = shapes.blinks();
+        shapes.set_blinks([own_left.max(blink_left).max(blink), own_right.max(blink_right).max(blink)]);
+
+        // Senders give gaze in any of three ways, and leave the other two at rest.
+        let looking: Vec3 = self.eyes.iter().flatten().map(|eye| *eye * Vec3::Z).sum();
+        let gazes = [
+            gaze_radians_along(looking),
+            Vec2::new(left - right, up - down) * FULL_LOOK_RADIANS,
+            gaze_radians_from_shapes(&shapes),
+        ];
+        Sample {
+            head: head.normalize(),
+            head_metres,
+            gaze_radians: gazes.into_iter().find(|gaze| gaze.length() > 1e-4).unwrap_or_default(),
+            shapes,
+            vowels: [a, i, u, e, o],
+            has_blinks: self.applied.has_blinks,
+        }
+    }
+}
+
+impl Weights {
+    fn set(&mut self, name: &str, weight: f32) {
+        let is_named = |spellings: &[&str; 2]| spellings.iter().any(|known| known.eq_ignore_ascii_case(name));
+        if let Some(shape) = Shape::from_name(name) {
+            self.shapes[shape] = weight;
+            self.has_blinks |= shape == Shape::EyeBlinkLeft || shape == Shape::EyeBlinkRight;
+        } else if let Some(index) = PRESETS.iter().position(is_named) {
+            self.presets[index] = weight;
+            self.has_blinks |= PRESETS[index][0].starts_with("Blink");
+        }
+    }
+}

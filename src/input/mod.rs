@@ -1,0 +1,95 @@
+//! Everything that can drive a face. Devices are read on background threads, and the newest reading wins.
+
+pub mod capture;
+pub mod formats;
+pub mod gamepad;
+pub mod microphone;
+mod osc;
+pub mod phone;
+pub mod sample;
+pub mod simulated;
+
+use crate::pose::{Pose, Shape, mapping};
+use crate::relay::Follower;
+use crate::settings::{InputKind, Settings};
+use crate::status::{InputState, InputStatus};
+use gamepad::Gamepad;
+use glam::{Vec2, Vec3};
+use phone::Phone;
+use phone::address::SenderRule;
+pub use sample::Sample;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A centred pose, and how it came.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading {
+    pub pose: Pose,
+    pub has_blinks: bool,
+    /// Since its packet arrived; `None` for a device on this PC.
+    pub age: Option<Duration>,
+}
+
+/// The one input that drives the face. Replacing it closes what the old one held.
+pub enum FaceInput {
+    Phone(Phone),
+    Controller(Arc<Gamepad>),
+    Manual,
+    Relay(Follower),
+    /// What the user typed cannot be used, so nothing is listened to.
+    Unusable(InputState),
+}
+
+impl FaceInput {
+    pub fn open(settings: &Settings) -> Self {
+        match settings.input {
+            InputKind::Phone => match SenderRule::from_typed(&settings.phone_address) {
+                Some(rule) => Self::Phone(Phone::listen(settings.port, rule)),
+                None => Self::Unusable(InputState::BadPhoneAddress { typed: settings.phone_address.clone() }),
+            },
+            InputKind::Controller => Self::Controller(Gamepad::shared()),
+            InputKind::Manual => Self::Manual,
+            InputKind::Relay => Follower::start(&settings.relay_url).map_or_else(Self::Unusable, Self::Relay),
+        }
+    }
+
+    pub fn must_reopen(old: &Settings, new: &Settings) -> bool {
+        old.input != new.input
+            || (new.input == InputKind::Phone && (old.port, &old.phone_address) != (new.port, &new.phone_address))
+            || (new.input == InputKind::Relay && old.relay_url != new.relay_url)
+    }
+
+    /// The pose after clamps and gains, or `None` while there is no face.
+    pub fn read(&self, settings: &Settings) -> Option<Reading> {
+        let local = |pose| Reading { pose, has_blinks: false, age: None };
+        let reading = match self {
+            Self::Phone(phone) => phone.reading()?,
+            Self::Controller(pad) => local(pad.state()?.pose()),
+            Self::Manual => local(manual_pose(settings)),
+            Self::Relay(follower) => return follower.reading(),
+            Self::Unusable(_) => return None,
+        };
+        Some(Reading { pose: mapping::map(&reading.pose, settings), ..reading })
+    }
+
+    pub fn status(&self) -> InputStatus {
+        match self {
+            Self::Phone(phone) => phone.status(),
+            Self::Controller(pad) => pad.status().into(),
+            Self::Manual => InputState::Manual.into(),
+            Self::Relay(follower) => follower.status().into(),
+            Self::Unusable(state) => state.clone().into(),
+        }
+    }
+}
+
+pub fn manual_pose(settings: &Settings) -> Pose {
+    let mut pose = Pose {
+        head_degrees: Vec3::new(settings.manual_pitch, settings.manual_yaw, settings.manual_roll),
+        gaze: Vec2::new(settings.manual_gaze_x, settings.manual_gaze_y),
+        ..Pose::default()
+    };
+    pose.shapes.set_blinks([settings.manual_blink_l, settings.manual_blink_r]);
+    pose.shapes[Shape::JawOpen] = settings.manual_mouth;
+    pose
+}

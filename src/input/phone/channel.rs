@@ -1,0 +1,206 @@
+//! One phone's stream, shared by the sources that listen for it: pinning, ordering, face loss and the centre.
+//! Time is passed in, and there is no socket here.
+
+use super::address::SenderRule;
+use super::ordering::{Ordering, Place};
+use crate::input::formats::{Decoder, Face, Protocol, Reject};
+use crate::input::{Reading, Sample};
+use crate::pose::Pose;
+use crate::pose::centre::Centre;
+use crate::status::{InputState, InputStatus};
+use std::net::Ipv4Addr;
+use std::time::{Duration, Instant};
+
+pub const SILENCE_TIMEOUT: Duration = Duration::from_millis(1200);
+
+/// iFacialMocap repeats its last frame when it loses the face; a single repeat also occurs while it tracks.
+const FROZEN_AFTER: Duration = Duration::from_millis(500);
+
+/// How long something that was turned away explains the status, and how long Release phone favours another sender.
+const RECENT: Duration = Duration::from_secs(2);
+
+pub struct Channel {
+    pub rule: SenderRule,
+    pinned: Option<Pinned>,
+    released: Option<(Ipv4Addr, Instant)>,
+    other_sender: Option<(Ipv4Addr, Instant)>,
+    unreadable: Option<(Ipv4Addr, Reject, Instant)>,
+    packets: u64,
+    rejected: u64,
+}
+
+/// All that is forgotten on Release phone.
+struct Pinned {
+    sender: Ipv4Addr,
+    protocol: Protocol,
+    decoder: Decoder,
+    ordering: Ordering,
+    heard: Instant,
+    centre: Option<Centre>,
+    face: Option<(Sample, Pose, Instant)>,
+    last_datagram: Vec<u8>,
+    changed: Instant,
+    rate: Rate,
+}
+
+impl Channel {
+    pub fn new(rule: SenderRule) -> Self {
+        Self { rule, pinned: None, released: None, other_sender: None, unreadable: None, packets: 0, rejected: 0 }
+    }
+
+    pub fn receive(&mut self, datagram: &[u8], sender: Ipv4Addr, now: Instant) {
+        let is_welcome = self.rule.admits(sender)
+            && self.pinned.as_ref().is_none_or(|pinned| pinned.sender == sender)
+            && self.released.is_none_or(|(released, when)| released != sender || now - when >= RECENT);
+        let accepted = if is_welcome {
+            self.accept(datagram, sender, now).unwrap_or_else(|reject| {
+                self.unreadable = Some((sender, reject, now));
+                false
+            })
+        } else {
+            self.note_other_sender(datagram, sender, now);
+            false
+        };
+        *if accepted { &mut self.packets } else { &mut self.rejected } += 1;
+    }
+
+    fn accept(&mut self, datagram: &[u8], sender: Ipv4Addr, now: Instant) -> Result<bool, Reject> {
+        let (pinned, packet) = match &mut self.pinned {
+            Some(pinned) => {
+                let packet = pinned.decoder.decode(datagram)?;
+                (pinned, packet)
+            }
+            unpinned => {
+                let mut decoder = Decoder::default();
+                let packet = decoder.decode(datagram)?;
+                (self.released, self.other_sender) = (None, None);
+                (unpinned.insert(Pinned::new(sender, packet.protocol, decoder, now)), packet)
+            }
+        };
+        match pinned.ordering.place(&packet, now - pinned.heard) {
+            Place::Late => return Ok(false),
+            Place::NewStream => (pinned.centre, pinned.face) = (None, None),
+            Place::Next => {}
+        }
+        (pinned.protocol, pinned.heard) = (packet.protocol, now);
+        pinned.rate.count(now);
+        match packet.face {
+            Face::Tracked(_) if pinned.is_frozen(datagram, now) => pinned.face = None,
+            Face::Tracked(sample) => pinned.track(sample, now),
+            Face::Lost => pinned.face = None,
+            Face::Unchanged => {}
+        }
+        Ok(true)
+    }
+
+    /// Only a real tracker is worth telling the user about, and one look a second finds it.
+    fn note_other_sender(&mut self, datagram: &[u8], sender: Ipv4Addr, now: Instant) {
+        let is_known = self.other_sender.is_some_and(|(_, when)| now - when < RECENT / 2);
+        if !is_known && self.released.is_none() && Decoder::default().decode(datagram).is_ok() {
+            self.other_sender = Some((sender, now));
+        }
+    }
+
+    /// Takes the present face as the centre, or the next one if there is none now.
+    pub fn center(&mut self, now: Instant) {
+        if let Some(pinned) = &mut self.pinned {
+            pinned.centre = None;
+            if let Some((sample, _, when)) = pinned.face.filter(|(.., when)| now - *when < SILENCE_TIMEOUT) {
+                pinned.track(sample, when);
+            }
+        }
+    }
+
+    /// If another phone is waiting, the released one is kept from winning the race to be pinned again.
+    pub fn release(&mut self, now: Instant) {
+        let waiting = self.other_sender.is_some_and(|(other, when)| now - when < RECENT && self.rule.admits(other));
+        self.released = self.pinned.take().filter(|_| waiting).map(|pinned| (pinned.sender, now));
+    }
+
+    pub fn reading(&self, now: Instant) -> Option<Reading> {
+        let (sample, pose, when) = self.pinned.as_ref()?.face.as_ref()?;
+        let age = now.saturating_duration_since(*when);
+        (age < SILENCE_TIMEOUT).then_some(Reading { pose: *pose, has_blinks: sample.has_blinks, age: Some(age) })
+    }
+
+    /// The app that is sending now, with or without a face.
+    pub fn streaming(&self, now: Instant) -> Option<Protocol> {
+        self.pinned.as_ref().filter(|pinned| now - pinned.heard < SILENCE_TIMEOUT).map(|pinned| pinned.protocol)
+    }
+
+    pub fn status(&self, now: Instant) -> InputStatus {
+        let other = self.other_sender.filter(|(_, when)| now - *when < RECENT).map(|(sender, _)| sender);
+        let unreadable = self.unreadable.filter(|(.., when)| now - *when < RECENT);
+        let state = match (&self.pinned, other, unreadable) {
+            (Some(pinned), ..) if self.reading(now).is_some() => {
+                InputState::Live { per_second: pinned.rate.per_second(now) }
+            }
+            _ if self.streaming(now).is_some() => InputState::NoFace,
+            (_, Some(other), _) if !self.rule.admits(other) => InputState::SenderNotAllowed { other, rule: self.rule },
+            (Some(_), Some(other), _) => InputState::OtherPhonePinned { other },
+            (_, _, Some((sender, reason, _))) => InputState::Unreadable { sender, reason },
+            (Some(_), ..) => InputState::TimedOut,
+            (None, ..) => InputState::NothingHeard,
+        };
+        InputStatus {
+            waiting_sender: other.filter(|other| self.rule.admits(*other) && self.streaming(now).is_some()),
+            sender: self.pinned.as_ref().map(|pinned| (pinned.sender, pinned.protocol)),
+            packets: self.packets,
+            rejected: self.rejected,
+            state,
+        }
+    }
+}
+
+impl Pinned {
+    fn new(sender: Ipv4Addr, protocol: Protocol, decoder: Decoder, now: Instant) -> Self {
+        Self {
+            sender,
+            protocol,
+            decoder,
+            ordering: Ordering::default(),
+            heard: now,
+            centre: None,
+            face: None,
+            last_datagram: Vec::new(),
+            changed: now,
+            rate: Rate { window_start: now, count: 0, last_per_second: None },
+        }
+    }
+
+    fn track(&mut self, sample: Sample, when: Instant) {
+        let pose = self.centre.get_or_insert_with(|| Centre::new(&sample)).measure(&sample);
+        self.face = Some((sample, pose, when));
+    }
+
+    /// VMC is exempt: it carries posed avatars too, and those do hold perfectly still.
+    fn is_frozen(&mut self, datagram: &[u8], now: Instant) -> bool {
+        if self.last_datagram != datagram {
+            datagram.clone_into(&mut self.last_datagram);
+            self.changed = now;
+        }
+        self.protocol != Protocol::Vmc && now - self.changed >= FROZEN_AFTER
+    }
+}
+
+/// Packets a second, over the last whole second.
+struct Rate {
+    window_start: Instant,
+    count: u32,
+    last_per_second: Option<f32>,
+}
+
+impl Rate {
+    fn count(&mut self, now: Instant) {
+        let seconds = (now - self.window_start).as_secs_f32();
+        if seconds >= 1.0 {
+            let last_per_second = (seconds < 2.0).then_some(self.count as f32 / seconds);
+            *self = Self { window_start: now, count: 0, last_per_second };
+        }
+        self.count += 1;
+    }
+
+    fn per_second(&self, now: Instant) -> f32 {
+        self.last_per_second.unwrap_or(self.count as f32 / (now - self.window_start).as_secs_f32().max(0.1))
+    }
+}

@@ -1,0 +1,51 @@
+//! glTF's own materials.
+
+use super::pictures::Wanted;
+use super::repair::Json;
+use crate::model::material::{Alpha, Physical, Shading, Slot};
+use crate::model::{Material, ModelError, limits};
+use glam::{Vec3, Vec4};
+
+/// The file's materials, then the default one.
+pub fn read(root: Json, wanted: &mut Wanted) -> Result<Vec<Material>, ModelError> {
+    limits::MATERIALS.check(root.get("materials").len())?;
+    Ok(root.get("materials").items().chain([Json::ABSENT]).map(|json| material(root, json, wanted)).collect())
+}
+
+fn material(root: Json, json: Json, wanted: &mut Wanted) -> Material {
+    let physical = json.get("pbrMetallicRoughness");
+    let mut material = Material::unlit(
+        json.get("name").text().unwrap_or_default(),
+        physical.get("baseColorFactor").color_or(Vec4::ONE),
+    );
+    material.double_sided = json.get("doubleSided").flag();
+    material.alpha = match json.get("alphaMode").text() {
+        Some("MASK") => Alpha::Mask { cutoff: json.get("alphaCutoff").number_or(0.5) },
+        Some("BLEND") => Alpha::Blend { writes_depth: false, queue: 0 },
+        _ => Alpha::Opaque,
+    };
+    let mut textures = vec![(Slot::Base, physical.get("baseColorTexture"))];
+    if !json.extension("KHR_materials_unlit").exists() {
+        let strength = json.extension("KHR_materials_emissive_strength").get("emissiveStrength").number_or(1.0);
+        material.tint.emissive = json.get("emissiveFactor").vec3_or(Vec3::ZERO).extend(0.0) * strength;
+        material.normal_scale = json.get("normalTexture").get("scale").number_or(1.0);
+        let sheen = json.extension("KHR_materials_sheen");
+        material.shading = Shading::Physical(Physical {
+            metallic: physical.get("metallicFactor").number_or(1.0).clamp(0.0, 1.0),
+            roughness: physical.get("roughnessFactor").number_or(1.0).clamp(0.0, 1.0),
+            occlusion_strength: json.get("occlusionTexture").get("strength").number_or(1.0),
+            sheen_color: sheen.get("sheenColorFactor").vec3_or(Vec3::ZERO),
+            sheen_roughness: sheen.get("sheenRoughnessFactor").number_or(0.0),
+        });
+        textures.extend([
+            (Slot::Normal, json.get("normalTexture")),
+            (Slot::Emissive, json.get("emissiveTexture")),
+            (Slot::MetallicRoughness, physical.get("metallicRoughnessTexture")),
+            (Slot::Occlusion, json.get("occlusionTexture")),
+        ]);
+    }
+    for (slot, info) in textures {
+        material.textures[slot as usize] = wanted.texture(root, info, slot);
+    }
+    material
+}

@@ -1,0 +1,61 @@
+//! Loads glTF 2.0, binary or text, into a [`Model`].
+//!
+//! The `gltf` crate refuses or panics on many ordinary exports, so the document is read through [`repair::Json`].
+
+mod accessors;
+mod container;
+mod geometry;
+mod materials;
+mod morphs;
+mod nodes;
+mod pictures;
+mod repair;
+
+use super::{Model, ModelError, limits};
+use container::Document;
+use std::path::Path;
+
+/// The extensions that are read. Any other is passed over, with a note.
+const UNDERSTOOD: [&str; 6] = [
+    "EXT_texture_webp",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_sheen",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+/// Without these there is nothing to draw, if the file lists them as required.
+const REFUSED: [(&str, &str); 2] = [
+    ("KHR_draco_mesh_compression", "export it again with Draco mesh compression turned off"),
+    ("KHR_texture_basisu", "export it again with PNG, JPEG or WebP textures in place of KTX2"),
+];
+
+pub fn load_file(path: &Path) -> Result<Model, ModelError> {
+    let bytes = crate::files::read(path, (limits::FILE_MEGABYTES.most as u64) << 20)?;
+    load(&bytes, path.parent())
+}
+
+/// `folder` is where the files that it refers to may be.
+pub fn load(bytes: &[u8], folder: Option<&Path>) -> Result<Model, ModelError> {
+    let document = Document::open(bytes, folder)?;
+    let root = document.root();
+    let mut model = Model::default();
+    for (name, advice) in REFUSED {
+        if root.get("extensionsRequired").items().any(|required| required.text() == Some(name)) {
+            return Err(ModelError::Extension { name: name.into(), advice });
+        }
+    }
+    let ignored =
+        root.get("extensionsUsed").items().filter_map(|name| name.text()).filter(|name| !UNDERSTOOD.contains(name));
+    model.notes.extend(ignored.map(|name| format!("the extension {name} is ignored")));
+
+    let tree = nodes::read(root, &mut model)?;
+    let mut wanted = pictures::Wanted::default();
+    model.materials = materials::read(root, &mut wanted)?;
+    geometry::read(&document, &tree, &mut model)?;
+    pictures::decode(&document, &wanted, &mut model)?;
+    model.notes.sort();
+    model.notes.dedup();
+    Ok(model)
+}

@@ -1,0 +1,33 @@
+//! The largest model that is loaded. Each limit is checked before the memory for it is taken.
+
+use super::ModelError;
+
+pub struct Limit {
+    pub what: &'static str,
+    pub most: usize,
+}
+
+pub const FILE_MEGABYTES: Limit = Limit { what: "MB of files", most: 1024 };
+pub const JSON_MEGABYTES: Limit = Limit { what: "MB of JSON outside its buffers and pictures", most: 64 };
+pub const NODES: Limit = Limit { what: "nodes", most: 60_000 };
+pub const JOINTS: Limit = Limit { what: "joints", most: 65_535 };
+pub const VERTICES: Limit = Limit { what: "vertices", most: 2_500_000 };
+pub const TRIANGLES: Limit = Limit { what: "triangles", most: 5_000_000 };
+pub const PRIMITIVES: Limit = Limit { what: "primitives", most: 60_000 };
+pub const MATERIALS: Limit = Limit { what: "materials", most: 2000 };
+pub const MORPHS: Limit = Limit { what: "morph targets", most: 20_000 };
+pub const MORPH_DELTAS: Limit = Limit { what: "vertices moved by morph targets", most: 40_000_000 };
+/// Accessors can share their bytes, so a small file could otherwise ask for hours of work.
+pub const ELEMENTS_READ: Limit = Limit { what: "accessor elements", most: 300_000_000 };
+pub const PICTURE_SIDE: Limit = Limit { what: "pixels along one side of a texture", most: 16_384 };
+pub const PICTURE_MEGAPIXELS: Limit = Limit { what: "megapixels of textures", most: 800 };
+
+impl Limit {
+    pub fn check(&self, found: usize) -> Result<usize, ModelError> {
+        if found <= self.most {
+            Ok(found)
+        } else {
+            Err(ModelError::OverLimit { what: self.what, found, most: self.most })
+        }
+    }
+}

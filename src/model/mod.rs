@@ -1,0 +1,180 @@
+//! The one form that every avatar takes, whatever it was loaded from. Format quirks end in the loader.
+
+mod error;
+pub mod gltf;
+pub mod limits;
+pub mod material;
+pub mod picture;
+
+pub use error::ModelError;
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
+pub use material::Material;
+use std::ops::Range;
+
+#[derive(Default)]
+pub struct Model {
+    /// Depth first, so that a node's descendants follow it without a gap.
+    pub nodes: Vec<Node>,
+    /// What vertices are bound to. A mesh without a skin has one joint of its own, so one pass poses everything.
+    pub joints: Vec<Joint>,
+    pub vertices: Vec<Vertex>,
+    pub primitives: Vec<Primitive>,
+    pub morphs: Vec<Morph>,
+    pub materials: Vec<Material>,
+    pub pictures: Vec<picture::Picture>,
+    /// What the loader repaired or passed over, in words for the user.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub name: String,
+    pub parent: Option<usize>,
+    /// One past its last descendant.
+    pub subtree_end: usize,
+    pub translation: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Joint {
+    pub node: usize,
+    pub inverse_bind: Affine3A,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+    pub uvs: [Vec2; 2],
+    /// Linear RGBA.
+    pub color: Vec4,
+    pub joints: [u16; 4],
+    /// They add up to 1.
+    pub weights: [f32; 4],
+}
+
+#[derive(Clone, Debug)]
+pub struct Primitive {
+    pub node: usize,
+    pub material: usize,
+    /// Triangles, anticlockwise from the front.
+    pub indices: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Morph {
+    pub name: String,
+    pub node: usize,
+    pub default_weight: f32,
+    /// The vertices of its mesh.
+    pub span: Range<u32>,
+    /// Only the vertices that it moves.
+    pub deltas: Vec<MorphDelta>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MorphDelta {
+    pub vertex: u32,
+    pub position: Vec3,
+    pub normal: Vec3,
+}
+
+impl Node {
+    pub fn new(name: impl Into<String>, parent: Option<usize>, subtree_end: usize) -> Self {
+        Self {
+            name: name.into(),
+            parent,
+            subtree_end,
+            translation: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            scale: Vec3::ONE,
+        }
+    }
+
+    pub fn local(&self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+impl Vertex {
+    pub fn rigid(position: Vec3, normal: Vec3, joint: u16) -> Self {
+        Self {
+            position,
+            normal,
+            uvs: [Vec2::ZERO; 2],
+            color: Vec4::ONE,
+            joints: [joint; 4],
+            weights: [1.0, 0.0, 0.0, 0.0],
+        }
+    }
+
+    pub fn skinned_position(&self, palette: &[Affine3A]) -> Vec3 {
+        let pulls = self.joints.into_iter().zip(self.weights);
+        pulls.map(|(joint, weight)| palette[usize::from(joint)].transform_point3(self.position) * weight).sum()
+    }
+}
+
+/// Each node's transform in model space, as the file has it.
+pub fn rest_transforms(nodes: &[Node]) -> Vec<Affine3A> {
+    let mut transforms: Vec<Affine3A> = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        transforms.push(node.parent.map_or(Affine3A::IDENTITY, |parent| transforms[parent]) * node.local());
+    }
+    transforms
+}
+
+impl Model {
+    pub fn palette(&self, node_transforms: &[Affine3A]) -> Vec<Affine3A> {
+        self.joints.iter().map(|joint| node_transforms[joint.node] * joint.inverse_bind).collect()
+    }
+
+    pub fn bounds(&self, node_transforms: &[Affine3A]) -> Bounds {
+        let palette = self.palette(node_transforms);
+        self.vertices.iter().map(|vertex| vertex.skinned_position(&palette)).collect()
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.indices.len() / 3).sum()
+    }
+}
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    pub fn including(self, point: Vec3) -> Self {
+        Self { min: self.min.min(point), max: self.max.max(point) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    pub fn centre(&self) -> Vec3 {
+        (self.min + self.max) / 2.0
+    }
+
+    pub fn size(&self) -> Vec3 {
+        self.max - self.min
+    }
+
+    pub fn corners(self) -> [Vec3; 8] {
+        std::array::from_fn(|bits| {
+            Vec3::select(glam::BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), self.max, self.min)
+        })
+    }
+}
+
+impl FromIterator<Vec3> for Bounds {
+    fn from_iter<I: IntoIterator<Item = Vec3>>(points: I) -> Self {
+        points.into_iter().fold(Self::EMPTY, Self::including)
+    }
+}

@@ -1,0 +1,43 @@
+//! A critically damped spring, stepped by its exact solution, so that no step size adds error or energy.
+
+use glam::Vec3;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spring {
+    pub position: Vec3,
+    pub velocity_per_second: Vec3,
+    last_target: Vec3,
+}
+
+impl Spring {
+    /// For a target that stood at `target` all through the step. It lags a steady motion by `delay_seconds`.
+    pub fn follow_held(&mut self, target: Vec3, delay_seconds: f32, elapsed_seconds: f32) -> Vec3 {
+        self.last_target = target;
+        self.follow(target, delay_seconds, elapsed_seconds)
+    }
+
+    /// For a target that moved evenly to `target` during the step, which makes the path the same at any frame rate.
+    pub fn follow(&mut self, target: Vec3, delay_seconds: f32, elapsed_seconds: f32) -> Vec3 {
+        if elapsed_seconds < 1e-5 {
+            return self.position;
+        }
+        let start = std::mem::replace(&mut self.last_target, target);
+        let target_velocity = (target - start) / elapsed_seconds;
+        let has_arrived =
+            self.position.abs_diff_eq(target, 1e-6) && self.velocity_per_second.abs_diff_eq(Vec3::ZERO, 1e-5);
+        if delay_seconds < 1e-3 || has_arrived {
+            (self.position, self.velocity_per_second) = (target, target_velocity);
+            return target;
+        }
+        // Around the steady lag behind the target, the error is (a + b t) e^(-rate t).
+        let rate = 2.0 / delay_seconds;
+        let lag = target_velocity * delay_seconds;
+        let a = self.position - (start - lag);
+        let b = self.velocity_per_second - target_velocity + a * rate;
+        let decay = (-rate * elapsed_seconds).exp();
+        let error = (a + b * elapsed_seconds) * decay;
+        self.position = target - lag + error;
+        self.velocity_per_second = target_velocity + b * decay - error * rate;
+        self.position
+    }
+}

@@ -1,0 +1,136 @@
+//! Smoothing by elapsed time, so that it feels alike at every frame rate.
+
+use super::{Pose, Shape};
+use crate::physics::spring::Spring;
+use crate::settings::{Settings, SmoothingKind};
+use glam::Vec3;
+
+/// At these speeds the adaptive filter is twice as quick as at rest.
+const BRISK_DEGREES_PER_SECOND: f32 = 12.0;
+const BRISK_METRES_PER_SECOND: f32 = 0.04;
+const BRISK_GAZE_PER_SECOND: f32 = 1.5;
+
+/// At rest the adaptive filter is this many times slower than the set time; it makes that up when moving.
+const RESTING_SLOWDOWN: f32 = 2.0;
+const SPEED_SECONDS: f32 = 0.06;
+
+/// A tracker at 30 frames a second is not late.
+const USUAL_GAP_SECONDS: f32 = 0.036;
+const MAX_BRIDGED_GAP_SECONDS: f32 = 0.3;
+const GAP_MEMORY_SECONDS: f32 = 1.5;
+
+/// The time constant of the glide to and from neutral when a face is lost or found.
+const EASE_SECONDS: f32 = 0.12;
+
+/// The share of the way to a target that exponential decay covers in `elapsed_seconds`.
+pub fn approach(elapsed_seconds: f32, time_constant_seconds: f32) -> f32 {
+    if time_constant_seconds <= 0.0 { 1.0 } else { 1.0 - (-elapsed_seconds / time_constant_seconds).exp() }
+}
+
+/// How the target reached us.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arrival {
+    /// From a slider or a pad, which are never late.
+    Local,
+    /// From the network; the newest packet is this old.
+    Packet { age_seconds: f32 },
+    /// No face is tracked, and the target is neutral.
+    Lost,
+}
+
+#[derive(Default)]
+pub struct Smoother {
+    pose: Pose,
+    head: Channel,
+    lean: Channel,
+    gaze: Channel,
+    /// How long the glide over gaps takes. Zero on a good link, so that it adds no lag there.
+    glide_seconds: f32,
+    was_lost: bool,
+}
+
+impl Smoother {
+    pub fn step(&mut self, target: &Pose, arrival: Arrival, settings: &Settings, elapsed_seconds: f32) -> Pose {
+        self.update_glide(arrival, settings.smoothing, elapsed_seconds);
+        let scale = if settings.smoothing == SmoothingKind::Off { 0.0 } else { 0.001 };
+        let step = Step {
+            elapsed_seconds,
+            glide_seconds: self.glide_seconds,
+            time_constant_seconds: settings.smoothing_ms * scale,
+            adaptive: settings.smoothing == SmoothingKind::Adaptive,
+        };
+        self.pose.head_degrees = self.head.step(target.head_degrees, BRISK_DEGREES_PER_SECOND, &step);
+        self.pose.head_metres = self.lean.step(target.head_metres, BRISK_METRES_PER_SECOND, &step);
+        self.pose.gaze = self.gaze.step(target.gaze.extend(0.0), BRISK_GAZE_PER_SECOND, &step).truncate();
+
+        let slowest = if arrival == Arrival::Lost { EASE_SECONDS } else { 0.0 };
+        let blink_share = approach(elapsed_seconds, (settings.blink_smoothing_ms * scale).max(slowest));
+        // Speech is quicker than a head.
+        let face_share = approach(elapsed_seconds, (step.time_constant_seconds / 2.0).max(slowest));
+        for shape in Shape::ALL {
+            let blink = matches!(shape, Shape::EyeBlinkLeft | Shape::EyeBlinkRight);
+            settle(&mut self.pose.shapes[shape], target.shapes[shape], if blink { blink_share } else { face_share });
+        }
+        for (vowel, target) in self.pose.vowels.iter_mut().zip(target.vowels) {
+            settle(vowel, target, face_share);
+        }
+        self.pose
+    }
+
+    fn update_glide(&mut self, arrival: Arrival, kind: SmoothingKind, elapsed_seconds: f32) {
+        let (needed_seconds, memory_seconds) = match arrival {
+            Arrival::Lost => (EASE_SECONDS, 0.0),
+            _ if kind == SmoothingKind::Off => (0.0, 0.0),
+            Arrival::Packet { age_seconds } if kind == SmoothingKind::Adaptive => {
+                let late_seconds = (age_seconds.min(MAX_BRIDGED_GAP_SECONDS) - USUAL_GAP_SECONDS).max(0.0);
+                (late_seconds / 2.5, if self.was_lost { EASE_SECONDS } else { GAP_MEMORY_SECONDS })
+            }
+            _ => (0.0, EASE_SECONDS),
+        };
+        let remembered_seconds = self.glide_seconds * (1.0 - approach(elapsed_seconds, memory_seconds));
+        self.glide_seconds = needed_seconds.max(if remembered_seconds < 0.002 { 0.0 } else { remembered_seconds });
+        self.was_lost = arrival == Arrival::Lost || (self.was_lost && needed_seconds < self.glide_seconds);
+    }
+}
+
+/// Arrives exactly, so that a face at rest stops costing frames and never decays into slow denormal numbers.
+fn settle(value: &mut f32, target: f32, share: f32) {
+    *value = if (target - *value).abs() < 1e-4 { target } else { *value + (target - *value) * share };
+}
+
+struct Step {
+    elapsed_seconds: f32,
+    glide_seconds: f32,
+    time_constant_seconds: f32,
+    adaptive: bool,
+}
+
+/// A spring that rounds off the jump after a gap, then a low-pass that opens with speed (the "1 euro" filter).
+#[derive(Default)]
+struct Channel {
+    glide: Spring,
+    value: Vec3,
+    velocity_per_second: Vec3,
+}
+
+impl Channel {
+    fn step(&mut self, target: Vec3, brisk_per_second: f32, step: &Step) -> Vec3 {
+        if step.elapsed_seconds <= 0.0 {
+            return self.value;
+        }
+        let previous = self.glide.position;
+        let target = self.glide.follow_held(target, step.glide_seconds, step.elapsed_seconds);
+        let velocity = (target - previous) / step.elapsed_seconds;
+        self.velocity_per_second =
+            self.velocity_per_second.lerp(velocity, approach(step.elapsed_seconds, SPEED_SECONDS));
+        let mut seconds = step.time_constant_seconds;
+        if step.adaptive {
+            seconds *= RESTING_SLOWDOWN / (1.0 + self.velocity_per_second.length() / brisk_per_second);
+        }
+        self.value = self.value.lerp(target, approach(step.elapsed_seconds, seconds));
+        if self.value.abs_diff_eq(target, 1e-5) && velocity == Vec3::ZERO {
+            (self.value, self.velocity_per_second) = (target, Vec3::ZERO);
+        }
+        self.value
+    }
+}

@@ -1,0 +1,64 @@
+//! The second half of a tick: from a pose to a scene, by deforming a model. It needs no GPU.
+
+use crate::avatars::Dress;
+use crate::camera::{Shot, Shots};
+use crate::model::{Joint, Model};
+use crate::pose::Pose;
+use crate::rig::Rig;
+use crate::rig::face::{self, Face};
+use crate::rig::file::{self, RigError, RigFile};
+use crate::rig::skeleton::Skeleton;
+use crate::scene::{Scene, Stage};
+use crate::settings::Settings;
+
+pub struct Puppet {
+    pub scene: Scene,
+    pub face: Face,
+    pub skeleton: Skeleton,
+    /// How the look settings apply, for a built-in character.
+    pub dress: Dress,
+    joints: Vec<Joint>,
+    rig: Rig,
+    shots: Shots,
+}
+
+impl Puppet {
+    pub fn with_rig(model: &Model, file: &RigFile) -> Result<Self, RigError> {
+        let skeleton = Skeleton::new(&model.nodes);
+        let rig = Rig::bind(file, model, &skeleton)?;
+        let guessed = Shots::around(model.bounds(&skeleton.rest));
+        let shot = |given: Option<file::Shot>, guess| {
+            given.map_or(guess, |it| Shot { centre: it.centre, size_metres: it.size_metres })
+        };
+        Ok(Self {
+            scene: Scene { parts: rig.parts(model), ..Scene::at_rest(model) },
+            face: Face::new(face::from_rig(file, model)?, model),
+            dress: Dress::default(),
+            joints: model.joints.clone(),
+            shots: Shots {
+                whole: shot(file.framing.whole, guessed.whole),
+                bust: shot(file.framing.bust, guessed.bust),
+                face: shot(file.framing.face, guessed.face),
+                ..guessed
+            },
+            skeleton,
+            rig,
+        })
+    }
+
+    /// Call it before the first step, and when the settings change.
+    pub fn apply(&mut self, settings: &Settings) {
+        self.scene.stage = Stage::new(settings, self.shots.camera(settings), true);
+        self.face.assign_slots(settings);
+        self.dress.apply(settings, &mut self.scene);
+    }
+
+    pub fn step(&mut self, pose: &Pose, settings: &Settings, elapsed_seconds: f32) {
+        self.scene.clock_seconds += f64::from(elapsed_seconds);
+        self.face.apply(pose, &mut self.scene);
+        self.rig.deform(pose, settings, elapsed_seconds, &mut self.skeleton, &mut self.scene);
+        for (matrix, joint) in self.scene.palette.iter_mut().zip(&self.joints) {
+            *matrix = self.skeleton.world[joint.node] * joint.inverse_bind;
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Serves the relay from one thread with sockets that never block, so a slow subscriber only misses poses.
+
+use super::pose_json::PoseJson;
+use super::routes::{Command, Route, route};
+use crate::input::Reading;
+use crate::pose::Pose;
+use crate::status::{Handover, Status};
+use crate::text::Message;
+use crate::worker::{Stop, Worker};
+use parking_lot::Mutex;
+use serde_json::json;
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+const MAX_CLIENTS: usize = 64;
+const MAX_WAITING_COMMANDS: usize = 64;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const BIND_INTERVAL: Duration = Duration::from_millis(300);
+
+/// For a request to arrive, and for a subscriber that reads nothing.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// A still pose is repeated, so that subscribers can tell stillness from a dead link.
+const REPEAT_INTERVAL: Duration = Duration::from_millis(500);
+
+/// Small, so that a slow subscriber gets new poses and not a long backlog.
+const SEND_BUFFER_BYTES: usize = 16 << 10;
+
+pub struct Server {
+    pub port: u16,
+    shared: Arc<Mutex<Shared>>,
+    worker: Worker,
+}
+
+#[derive(Default)]
+struct Shared {
+    /// The pose, whether it is tracked, and whether it has blinks.
+    pose: (Pose, bool, bool),
+    status: Option<Status>,
+    device_is_live: bool,
+    commands: Vec<Command>,
+    problem: Option<Message>,
+}
+
+impl Server {
+    pub fn start(port: u16) -> Self {
+        let shared = Arc::new(Mutex::default());
+        let ours = shared.clone();
+        Self { port, shared, worker: Worker::spawn("relay", move |stop| serve(port, &ours, stop)) }
+    }
+
+    /// `reading` is what `pose` came from, if a face is tracked.
+    pub fn publish(&self, pose: &Pose, reading: Option<&Reading>, device_is_live: bool, status: Status) {
+        let pose = (*pose, reading.is_some(), reading.is_some_and(|reading| reading.has_blinks));
+        let mut shared = self.shared.lock();
+        (shared.device_is_live, shared.status) = (device_is_live, Some(status));
+        if std::mem::replace(&mut shared.pose, pose) != pose {
+            self.worker.wake();
+        }
+    }
+
+    pub fn take_commands(&self) -> Vec<Command> {
+        std::mem::take(&mut self.shared.lock().commands)
+    }
+
+    pub fn problem(&self) -> Option<Message> {
+        self.shared.lock().problem.clone()
+    }
+}
+
+fn serve(port: u16, shared: &Mutex<Shared>, stop: &Stop) {
+    let Some(listener) = bind(port, shared, stop) else { return };
+    let mut clients: Vec<Client> = Vec::new();
+    while !stop.requested() {
+        let accepted = listener.incoming().map_while(Result::ok).take(MAX_CLIENTS - clients.len());
+        clients.extend(accepted.filter_map(|stream| Client::new(stream).ok()));
+        clients.retain_mut(|client| client.serve(port, shared).is_ok());
+        let is_awaiting_request = clients.iter().any(|client| matches!(client.phase, Phase::Asking(_)));
+        std::thread::park_timeout(if is_awaiting_request { POLL_INTERVAL / 10 } else { POLL_INTERVAL });
+    }
+}
+
+fn bind(port: u16, shared: &Mutex<Shared>, stop: &Stop) -> Option<TcpListener> {
+    let mut is_first_attempt = true;
+    while !stop.requested() {
+        let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|it| it.set_nonblocking(true).map(|()| it));
+        // The first attempt may meet a server of ours that is still closing.
+        let error = bound.as_ref().err().filter(|_| !std::mem::take(&mut is_first_attempt));
+        shared.lock().problem =
+            error.map(|cause| Message::new("problem.relay").with("port", port).with("cause", cause));
+        match bound {
+            Ok(listener) => return Some(listener),
+            Err(_) => stop.sleep(BIND_INTERVAL),
+        }
+    }
+    None
+}
+
+enum Phase {
+    Asking(Vec<u8>),
+    /// With the last pose sent.
+    Subscribed(Option<Box<(Pose, bool, bool)>>),
+    Answered,
+}
+
+struct Client {
+    stream: TcpStream,
+    phase: Phase,
+    unsent: Vec<u8>,
+    last_progress: Instant,
+}
+
+impl Client {
+    fn new(stream: TcpStream) -> io::Result<Self> {
+        stream.set_nonblocking(true)?;
+        stream.set_nodelay(true)?;
+        socket2::SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
+        Ok(Self { stream, phase: Phase::Asking(Vec::new()), unsent: Vec::new(), last_progress: Instant::now() })
+    }
+
+    /// An error ends the connection.
+    fn serve(&mut self, port: u16, shared: &Mutex<Shared>) -> io::Result<()> {
+        // Reading goes on after the answer: closing a socket with unread bytes would discard the answer.
+        let mut chunk = [0; 16 << 10];
+        let received = unless_blocked(self.stream.read(&mut chunk))?;
+        if received == Some(0) || self.last_progress.elapsed() > PATIENCE {
+            return Err(ErrorKind::ConnectionAborted.into());
+        }
+        if let (Phase::Asking(request), Some(length)) = (&mut self.phase, received) {
+            request.extend(&chunk[..length]);
+            let route = route(request, port);
+            self.answer(route, shared);
+        }
+        if let (Phase::Subscribed(sent), true) = (&mut self.phase, self.unsent.is_empty()) {
+            let newest @ (pose, tracked, has_blinks) = shared.lock().pose;
+            if sent.as_deref() != Some(&newest) || self.last_progress.elapsed() > REPEAT_INTERVAL {
+                let json = serde_json::to_string(&PoseJson::new(&pose, tracked, has_blinks))?;
+                self.unsent = format!("data: {json}\n\n").into();
+                *sent = Some(Box::new(newest));
+            }
+        }
+        self.flush()
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.unsent.is_empty() {
+            return Ok(());
+        }
+        if let Some(length) = unless_blocked(self.stream.write(&self.unsent))? {
+            self.unsent.drain(..length);
+            self.last_progress = Instant::now();
+        }
+        match self.phase {
+            Phase::Answered if self.unsent.is_empty() => self.stream.shutdown(Shutdown::Write),
+            _ => Ok(()),
+        }
+    }
+
+    fn answer(&mut self, route: Route, shared: &Mutex<Shared>) {
+        let head = |status: &str, content_type: &str, origin: Option<String>| {
+            let allow = origin.map(|origin| format!("Access-Control-Allow-Origin: {origin}\r\n")).unwrap_or_default();
+            format!(
+                "HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\nCache-Control: no-store\r\nConnection: close\r\n{allow}"
+            )
+        };
+        let (status, body, origin) = match route {
+            Route::Incomplete => return,
+            Route::Subscribe(origin) => {
+                self.unsent = (head("200 OK", "text/event-stream", origin) + "\r\n").into();
+                self.phase = Phase::Subscribed(None);
+                return;
+            }
+            Route::Status(origin) => {
+                let status = shared.lock().status.clone();
+                ("200 OK", status.as_ref().map(status_json).unwrap_or_default(), origin)
+            }
+            Route::Command(command) => match shared.lock().queue(command) {
+                Ok(()) => ("200 OK", json!({ "ok": true }), None),
+                Err((status, reason)) => (status, json!({ "error": reason }), None),
+            },
+            Route::Refuse(status, reason) => (status, json!({ "error": reason }), None),
+        };
+        let body = body.to_string();
+        self.unsent =
+            format!("{}Content-Length: {}\r\n\r\n{body}", head(status, "application/json", origin), body.len()).into();
+        self.phase = Phase::Answered;
+    }
+}
+
+impl Shared {
+    fn queue(&mut self, command: Command) -> Result<(), (&'static str, &'static str)> {
+        if self.device_is_live && matches!(command, Command::Pose(_)) {
+            return Err(("409 Conflict", "a live phone or controller outranks posted poses"));
+        }
+        if self.commands.len() >= MAX_WAITING_COMMANDS {
+            return Err(("429 Too Many Requests", "commands arrive faster than frames are drawn"));
+        }
+        self.commands.push(command);
+        Ok(())
+    }
+}
+
+fn unless_blocked(result: io::Result<usize>) -> io::Result<Option<usize>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn status_json(Status { input, problems, output }: &Status) -> serde_json::Value {
+    let messages: Vec<_> = problems.iter().chain([&input.message()]).map(Message::to_string).collect();
+    json!({
+        "state": if problems.is_empty() { input.code() } else { "error" },
+        "message": messages.join(" "),
+        "sender": input.sender.map(|(address, _)| address),
+        "protocol": input.sender.map(|(_, protocol)| protocol.name()),
+        "packets": input.packets,
+        "rejected": input.rejected,
+        "handover": if output.handover == Handover::Shared { "shared" } else { "copy" },
+        "frames_drawn": output.frames_drawn,
+    })
+}

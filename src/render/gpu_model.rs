@@ -1,0 +1,143 @@
+//! A model on the GPU. Of the CPU's copy, only what morphing needs is kept.
+
+use super::materials::{self, GpuMaterial};
+use super::morphing::MorphedMesh;
+use super::pipelines::Key;
+use super::skinning::BoundVertex;
+use super::{Gpu, GpuError};
+use crate::model::{Bounds, Model, Vertex, rest_transforms};
+use crate::scene::Stage;
+use glam::Vec4;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+use wgpu::BufferUsages;
+
+pub struct GpuModel {
+    pub gpu: Arc<Gpu>,
+    pub(super) vertex_count: usize,
+    pub(super) bound_vertices: wgpu::Buffer,
+    pub(super) paint: wgpu::Buffer,
+    pub(super) indices: wgpu::Buffer,
+    /// In the order of drawing.
+    pub(super) draws: Vec<Draw>,
+    pub(super) materials: Vec<GpuMaterial>,
+    pub(super) pictures: Vec<wgpu::Texture>,
+    pub(super) morphed_meshes: Vec<MorphedMesh>,
+    /// For each joint, a box in bind space round the vertices that it pulls on.
+    pub(super) joint_bounds: Vec<Bounds>,
+    pub(super) rest_bounds: Bounds,
+    /// The centre and radius of the contact shadow.
+    pub(super) ground: Vec4,
+}
+
+pub(super) struct Draw {
+    pub primitive: usize,
+    pub material: usize,
+    pub indices: Range<u32>,
+}
+
+/// What posing does not change.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Paint {
+    uvs: [glam::Vec2; 2],
+    color: [u16; 4],
+}
+
+impl GpuModel {
+    /// Also compiles the pipelines that `stage` will need, so that the first frame does not wait for them.
+    pub fn upload(gpu: Arc<Gpu>, model: Model, stage: &Stage) -> Result<Self, GpuError> {
+        let uploaded = gpu.checked(|| {
+            let uploaded = Self::new(gpu.clone(), model)?;
+            let mut keys: Vec<_> =
+                uploaded.draws.iter().map(|draw| uploaded.materials[draw.material].surface(stage, false)).collect();
+            let mut seen = std::collections::HashSet::new();
+            keys.retain(|key| seen.insert(*key));
+            crate::parallel::map(&keys, |key| gpu.pipelines.get(Key::Surface(*key)));
+            if uploaded.is_glossy() {
+                gpu.fixtures.studio(&gpu);
+            }
+            Ok(uploaded)
+        });
+        uploaded?
+    }
+
+    fn new(gpu: Arc<Gpu>, mut model: Model) -> Result<Self, GpuError> {
+        let mut pictures = Vec::new();
+        for picture in std::mem::take(&mut model.pictures) {
+            pictures.push(materials::upload_picture(&gpu, &picture));
+            // One at a time, so that staging memory is reused and other sources' frames get in between.
+            gpu.run([])?;
+        }
+        let palette = model.palette(&rest_transforms(&model.nodes));
+        let positions: Vec<_> = model.vertices.iter().map(|vertex| vertex.skinned_position(&palette)).collect();
+        let rest_bounds: Bounds = positions.iter().copied().collect();
+        let lowest_third = rest_bounds.min.y + rest_bounds.size().y / 3.0;
+        let foot: Bounds = positions.iter().copied().filter(|position| position.y <= lowest_third).collect();
+        let foot_radius = (foot.size().x.max(foot.size().z) * 0.68).max(rest_bounds.size().y * 0.2);
+
+        let (draws, indices) = in_draw_order(&model, &positions);
+        let bound: Vec<_> = model.vertices.iter().map(BoundVertex::new).collect();
+        let paint = |vertex: &Vertex| Paint {
+            uvs: vertex.uvs,
+            color: vertex.color.to_array().map(|it| (it * 65535.0).round() as u16),
+        };
+        Ok(Self {
+            vertex_count: bound.len(),
+            bound_vertices: gpu.buffer("bound vertices", BufferUsages::STORAGE | BufferUsages::COPY_DST, &bound),
+            paint: gpu.buffer("paint", BufferUsages::VERTEX, &model.vertices.iter().map(paint).collect::<Vec<_>>()),
+            indices: gpu.buffer("indices", BufferUsages::INDEX, &indices),
+            draws,
+            joint_bounds: joint_bounds(&model),
+            morphed_meshes: MorphedMesh::group(model.morphs, &bound),
+            materials: materials::upload(&gpu, model.materials, &pictures),
+            pictures,
+            rest_bounds,
+            ground: foot.centre().with_y(rest_bounds.min.y - 0.01 * rest_bounds.size().y).extend(foot_radius),
+            gpu,
+        })
+    }
+
+    pub(super) fn is_glossy(&self) -> bool {
+        self.draws.iter().any(|draw| self.materials[draw.material].is_glossy())
+    }
+}
+
+/// Solid primitives are grouped by material, so that neighbours become one draw. See-through ones go back to front
+/// by mesh, and keep the file's order within a mesh, which is how artists layer them.
+fn in_draw_order(model: &Model, positions: &[glam::Vec3]) -> (Vec<Draw>, Vec<u32>) {
+    let mut mesh_bounds: HashMap<usize, Bounds> = HashMap::new();
+    for primitive in &model.primitives {
+        let bounds = mesh_bounds.entry(primitive.node).or_insert(Bounds::EMPTY);
+        *bounds = primitive.indices.iter().map(|vertex| positions[*vertex as usize]).fold(*bounds, Bounds::including);
+    }
+    let rank = |index: &usize| {
+        let primitive = &model.primitives[*index];
+        let order = model.materials[primitive.material].alpha.draw_order();
+        if order.0 < 2 { (order, primitive.material, 0.0) } else { (order, 0, mesh_bounds[&primitive.node].centre().z) }
+    };
+    let mut order: Vec<_> =
+        (0..model.primitives.len()).filter(|index| !model.primitives[*index].indices.is_empty()).collect();
+    order.sort_by(|a, b| {
+        let (a, b) = (rank(a), rank(b));
+        (a.0, a.1).cmp(&(b.0, b.1)).then(a.2.total_cmp(&b.2))
+    });
+    let mut indices = Vec::with_capacity(model.triangle_count() * 3);
+    let draw = |primitive: usize| {
+        let start = indices.len() as u32;
+        indices.extend(&model.primitives[primitive].indices);
+        Draw { primitive, material: model.primitives[primitive].material, indices: start..indices.len() as u32 }
+    };
+    (order.into_iter().map(draw).collect(), indices)
+}
+
+fn joint_bounds(model: &Model) -> Vec<Bounds> {
+    let mut bounds = vec![Bounds::EMPTY; model.joints.len()];
+    for vertex in &model.vertices {
+        for (joint, _) in vertex.joints.into_iter().zip(vertex.weights).filter(|(_, weight)| *weight > 0.0) {
+            bounds[usize::from(joint)] = bounds[usize::from(joint)].including(vertex.position);
+        }
+    }
+    bounds
+}

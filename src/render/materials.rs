@@ -1,0 +1,173 @@
+//! A material on the GPU: its numbers, its textures, and which pipeline suits it.
+
+use super::Gpu;
+use super::gpu::view;
+use super::pipelines::Surface;
+use crate::model::Material;
+use crate::model::material::{Alpha, SLOT_COUNT, Sampling, Shading, Slot, Texture, Tint, Wrap};
+use crate::model::picture::Picture;
+use crate::scene::Stage;
+use crate::settings::Quality;
+use glam::{Affine2, UVec2, Vec3, Vec4};
+use std::collections::HashMap;
+use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
+
+/// Rougher than this, highlights and reflections are too broad to tell from a glow.
+const MATT_ROUGHNESS: f32 = 0.75;
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct MaterialUniform {
+    /// First, so that it can be rewritten alone.
+    tint: Tint,
+    sheen: Vec4,
+    metallic: f32,
+    roughness: f32,
+    occlusion_strength: f32,
+    normal_scale: f32,
+    cutoff: f32,
+    padding: [f32; 3],
+    uv_transforms: [[Vec4; 2]; SLOT_COUNT],
+}
+
+pub struct GpuMaterial {
+    pub source: Material,
+    pub uniform: wgpu::Buffer,
+    pub bind_group: wgpu::BindGroup,
+}
+
+/// A picture that is larger than the GPU allows starts at a smaller level.
+pub fn upload_picture(gpu: &Gpu, picture: &Picture) -> wgpu::Texture {
+    let most = gpu.device.limits().max_texture_dimension_2d;
+    let first = (0..picture.levels.len())
+        .find(|level| picture.level_size(*level).iter().all(|side| *side <= most))
+        .unwrap_or(0);
+    let format = if picture.holds_color { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+    let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
+    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        mip_level_count: (picture.levels.len() - first) as u32,
+        ..Gpu::texture_descriptor("picture", UVec2::from(picture.level_size(first)), format, usage)
+    });
+    picture.levels[first..].iter().zip(0..).for_each(|(bytes, level)| gpu.write_level(&texture, level, bytes));
+    texture
+}
+
+pub fn upload(gpu: &Gpu, materials: Vec<Material>, pictures: &[wgpu::Texture]) -> Vec<GpuMaterial> {
+    let views: Vec<_> = pictures.iter().map(|picture| view(picture, wgpu::TextureViewDimension::D2)).collect();
+    let samplings = materials.iter().flat_map(|material| material.textures).flatten().map(|texture| texture.sampling);
+    let mut samplers = HashMap::new();
+    for sampling in samplings {
+        samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling));
+    }
+    let upload = |source: Material| {
+        let uniform = gpu.buffer("material", BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[uniform(&source)]);
+        let slots = source.textures.into_iter().flat_map(|texture| {
+            let unused = (&gpu.fixtures.no_picture, &gpu.fixtures.smooth_sampler);
+            let (view, sampler) =
+                texture.map_or(unused, |texture| (&views[texture.picture], &samplers[&texture.sampling]));
+            [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
+        });
+        let resources = [uniform.as_entire_binding()].into_iter().chain(slots);
+        GpuMaterial {
+            bind_group: gpu.bind_group(&source.name, &gpu.pipelines.material_layout, resources),
+            source,
+            uniform,
+        }
+    };
+    materials.into_iter().map(upload).collect()
+}
+
+fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {
+    let [address_mode_u, address_mode_v] = sampling.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+    });
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: if sampling.pixelated { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    })
+}
+
+fn uniform(material: &Material) -> MaterialUniform {
+    let rows = |texture: Option<Texture>| {
+        let matrix = glam::Mat3::from(texture.map_or(Affine2::IDENTITY, |texture| texture.transform));
+        [0, 1].map(|row| matrix.row(row).extend(0.0))
+    };
+    let mut uniform = MaterialUniform {
+        tint: material.tint,
+        normal_scale: material.normal_scale,
+        cutoff: if let Alpha::Mask { cutoff } = material.alpha { cutoff } else { 0.0 },
+        uv_transforms: material.textures.map(rows),
+        ..bytemuck::Zeroable::zeroed()
+    };
+    if let Shading::Physical(physical) = material.shading {
+        uniform.sheen = physical.sheen_color.extend(physical.sheen_roughness);
+        (uniform.metallic, uniform.roughness) = (physical.metallic, physical.roughness);
+        uniform.occlusion_strength = physical.occlusion_strength;
+    }
+    uniform
+}
+
+pub fn samples(quality: Quality) -> u32 {
+    if quality == Quality::Low { 1 } else { 4 }
+}
+
+impl GpuMaterial {
+    pub fn is_glossy(&self) -> bool {
+        let Shading::Physical(physical) = self.source.shading else { return false };
+        let may_vary = self.source.textures[Slot::MetallicRoughness as usize].is_some();
+        physical.sheen_color == Vec3::ZERO && (physical.roughness < MATT_ROUGHNESS || may_vary)
+    }
+
+    /// For the picture itself. `has_probe` is whether the primitive has a reflection probe of its own.
+    pub fn surface(&self, stage: &Stage, has_probe: bool) -> Surface {
+        let mask = |holds: fn(&Texture) -> bool| {
+            let slots = self.source.textures.iter().enumerate();
+            slots.filter(|(_, texture)| texture.as_ref().is_some_and(holds)).map(|(slot, _)| 1 << slot).sum::<u32>()
+        };
+        let mut surface = Surface {
+            fragment: "unlit",
+            samples: samples(stage.quality),
+            textures: mask(|_| true),
+            transformed: mask(|texture| texture.transform != Affine2::IDENTITY),
+            second_uv_set: mask(|texture| texture.second_uv_set),
+            masked: matches!(self.source.alpha, Alpha::Mask { .. }),
+            blended: matches!(self.source.alpha, Alpha::Blend { .. }),
+            writes_depth: !matches!(self.source.alpha, Alpha::Blend { writes_depth: false, .. }),
+            double_sided: self.source.double_sided,
+            ..Surface::default()
+        };
+        if let Shading::Physical(physical) = self.source.shading {
+            surface.fragment = "physical";
+            surface.glossy = self.is_glossy();
+            surface.probed = surface.glossy && has_probe;
+            surface.cloth = physical.sheen_color != Vec3::ZERO;
+            surface.shadow_taps = match stage.quality {
+                _ if !stage.self_shadows => 0,
+                Quality::High => 16,
+                _ => 6,
+            };
+            if stage.quality == Quality::Low && surface.cloth {
+                surface.textures &= 1 << Slot::Base as u32;
+            }
+        }
+        surface
+    }
+
+    /// For a reflection, where fine detail would not be seen.
+    pub fn reflected_surface(&self, stage: &Stage) -> Surface {
+        let surface = self.surface(stage, false);
+        Surface {
+            samples: 1,
+            shadow_taps: 0,
+            glossy: false,
+            textures: surface.textures & 1 << Slot::Base as u32,
+            ..surface
+        }
+    }
+}

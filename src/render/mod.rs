@@ -1,0 +1,20 @@
+//! Draws a scene with wgpu: anti-aliased, premultiplied in linear light and stored as sRGB.
+
+mod frame;
+mod gpu;
+mod gpu_model;
+mod materials;
+mod morphing;
+mod passes;
+mod pipelines;
+mod probes;
+pub mod readback;
+mod renderer;
+mod skinning;
+mod studio;
+mod window;
+
+pub use gpu::{FRAME_FORMAT, Gpu, GpuError, GpuSource};
+pub use gpu_model::GpuModel;
+pub use renderer::{Memory, Renderer};
+pub use window::Window;

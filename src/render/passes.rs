@@ -1,0 +1,109 @@
+//! A pass over the model: its attachments, and its list of draws with neighbours merged.
+
+use super::gpu::{DEPTH_FORMAT, view};
+use super::gpu_model::Draw;
+use super::pipelines::Key;
+use super::{Gpu, GpuModel};
+use glam::UVec2;
+use std::ops::Range;
+
+struct Batch {
+    key: Key,
+    pipeline: wgpu::RenderPipeline,
+    material: Option<usize>,
+    probe: u32,
+    indices: Range<u32>,
+}
+
+#[derive(Default)]
+pub struct DrawList(Vec<Batch>);
+
+impl DrawList {
+    /// Adds each draw for which `choose` gives a pipeline and a reflection probe.
+    pub fn new(model: &GpuModel, choose: impl Fn(&Draw) -> Option<(Key, u32)>) -> Self {
+        let mut batches: Vec<Batch> = Vec::new();
+        for (draw, (key, probe)) in model.draws.iter().filter_map(|draw| Some((draw, choose(draw)?))) {
+            let material = matches!(key, Key::Surface(_)).then_some(draw.material);
+            let continues = |last: &&mut Batch| {
+                (last.key, last.material, last.probe, last.indices.end) == (key, material, probe, draw.indices.start)
+            };
+            match batches.last_mut().filter(continues) {
+                Some(last) => last.indices.end = draw.indices.end,
+                None => batches.push(Batch {
+                    key,
+                    pipeline: model.gpu.pipelines.get(key),
+                    material,
+                    probe,
+                    indices: draw.indices.clone(),
+                }),
+            }
+        }
+        Self(batches)
+    }
+
+    pub fn record(&self, pass: &mut wgpu::RenderPass, model: &GpuModel, posed_vertices: &wgpu::Buffer) {
+        pass.set_vertex_buffer(0, posed_vertices.slice(..));
+        pass.set_vertex_buffer(1, model.paint.slice(..));
+        pass.set_index_buffer(model.indices.slice(..), wgpu::IndexFormat::Uint32);
+        for batch in &self.0 {
+            pass.set_pipeline(&batch.pipeline);
+            if let Some(material) = batch.material {
+                pass.set_bind_group(1, &model.materials[material].bind_group, &[]);
+            }
+            // The instance number tells the shader which probe is this primitive's.
+            pass.draw_indexed(batch.indices.clone(), 0, batch.probe..batch.probe + 1);
+        }
+    }
+}
+
+pub fn attachment(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat, sample_count: u32) -> wgpu::TextureView {
+    let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+    usage.set(wgpu::TextureUsages::TEXTURE_BINDING, format == DEPTH_FORMAT && sample_count == 1);
+    let descriptor =
+        wgpu::TextureDescriptor { sample_count, ..Gpu::texture_descriptor("attachment", size, format, usage) };
+    view(&gpu.device.create_texture(&descriptor), wgpu::TextureViewDimension::D2)
+}
+
+#[derive(Default)]
+pub struct Attachments<'a> {
+    pub color: Option<&'a wgpu::TextureView>,
+    /// Drawn to in place of `color`, and resolved into it.
+    pub multisampled: Option<&'a wgpu::TextureView>,
+    /// It is kept only by a pass that has no colour.
+    pub depth: Option<&'a wgpu::TextureView>,
+}
+
+impl Attachments<'_> {
+    pub fn begin<'e>(
+        &self,
+        encoder: &'e mut wgpu::CommandEncoder,
+        label: &str,
+        bind_group: &wgpu::BindGroup,
+    ) -> wgpu::RenderPass<'e> {
+        let keep_if = |kept| if kept { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
+        let color = self.color.map(|color| wgpu::RenderPassColorAttachment {
+            view: self.multisampled.unwrap_or(color),
+            depth_slice: None,
+            resolve_target: self.multisampled.and(Some(color)),
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
+                store: keep_if(self.multisampled.is_none()),
+            },
+        });
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments: &[color][..usize::from(self.color.is_some())],
+            depth_stencil_attachment: self.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(1.0),
+                    store: keep_if(self.color.is_none()),
+                }),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        });
+        pass.set_bind_group(0, bind_group, &[]);
+        pass
+    }
+}

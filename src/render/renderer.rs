@@ -1,0 +1,192 @@
+//! One frame, in order: skin, shadow map, one probe face, then the picture.
+
+use super::frame::{FrameBinding, FrameUniform, Maps, SHADOW_SIDE_PIXELS};
+use super::gpu::{DEPTH_FORMAT, FRAME_FORMAT, texture_bytes};
+use super::materials::samples;
+use super::passes::{Attachments, DrawList, attachment};
+use super::pipelines::Key;
+use super::probes::Probes;
+use super::skinning::Skinning;
+use super::window::WindowTracker;
+use super::{GpuModel, Window};
+use crate::model::material::Alpha;
+use crate::scene::Scene;
+use glam::UVec2;
+use std::sync::Arc;
+
+/// Draws one model. A model has one renderer at a time, since morphs are written into its vertices.
+pub struct Renderer {
+    pub model: Arc<GpuModel>,
+    skinning: Skinning,
+    windows: WindowTracker,
+    passes: Passes,
+    targets: Option<Targets>,
+    /// The scene as last prepared.
+    scene: Scene,
+    window: Window,
+}
+
+/// All that depends on the settings and on which parts are shown.
+struct Passes {
+    binding: FrameBinding,
+    picture: DrawList,
+    shadow: Option<(wgpu::TextureView, FrameBinding, DrawList)>,
+    probes: Option<(Probes, DrawList)>,
+    contact_shadow: Option<wgpu::RenderPipeline>,
+}
+
+struct Targets {
+    size_and_samples: (UVec2, u32),
+    multisampled: Option<wgpu::TextureView>,
+    depth: wgpu::TextureView,
+}
+
+/// Bytes of GPU memory.
+#[derive(Debug, serde::Serialize)]
+pub struct Memory {
+    pub meshes: u64,
+    pub textures: u64,
+    pub studio: u64,
+    pub probes: u64,
+    pub render_targets: u64,
+}
+
+impl Renderer {
+    pub fn new(model: Arc<GpuModel>, scene: &Scene) -> Self {
+        Self {
+            skinning: Skinning::new(&model),
+            windows: WindowTracker::default(),
+            passes: Passes::new(&model, scene, None),
+            targets: None,
+            scene: Scene {
+                tints: model.materials.iter().map(|material| material.source.tint).collect(),
+                ..scene.clone()
+            },
+            window: Window::default(),
+            model,
+        }
+    }
+
+    /// Sends the scene to the GPU, and returns the part of the picture that [`Self::record`] will draw.
+    pub fn prepare(&mut self, scene: &Scene) -> Window {
+        let (model, old) = (&*self.model, &self.scene);
+        if (scene.stage, &scene.parts) != (old.stage, &old.parts) {
+            let probes = self.passes.probes.take().filter(|_| scene.parts == old.parts).map(|(probes, _)| probes);
+            self.passes = Passes::new(model, scene, probes);
+        }
+        if (scene.stage.camera, scene.stage.size_pixels) != (old.stage.camera, old.stage.size_pixels) {
+            self.windows = WindowTracker::default();
+        }
+        for ((material, tint), _) in
+            model.materials.iter().zip(&scene.tints).zip(&old.tints).filter(|((_, new), old)| new != old)
+        {
+            model.gpu.queue.write_buffer(&material.uniform, 0, bytemuck::bytes_of(tint));
+        }
+        if let Some((probes, _)) = self.passes.probes.as_mut().filter(|_| !scene.looks_like(old)) {
+            probes.mark_stale();
+        }
+        let morph_reach = self.skinning.upload(model, scene);
+        self.window = self.windows.follow(model, scene, morph_reach);
+        self.scene.copy_from(scene);
+        self.window
+    }
+
+    /// Whether drawing the same scene again would still change the picture.
+    pub fn is_unfinished(&self) -> bool {
+        self.passes.probes.as_ref().is_some_and(|(probes, _)| probes.is_stale())
+    }
+
+    /// `target` has the window's size and [`FRAME_FORMAT`].
+    pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
+        let (model, gpu, stage) = (&*self.model, &*self.model.gpu, &self.scene.stage);
+        let posed = &self.skinning.posed_vertices;
+        self.skinning.record(model, encoder);
+
+        let mut frame = FrameUniform::from_key_light(model, stage);
+        if let Some((map, binding, casters)) = &self.passes.shadow {
+            binding.write(gpu, &frame);
+            let attachments = Attachments { depth: Some(map), ..Default::default() };
+            casters.record(&mut attachments.begin(encoder, "shadow", &binding.bind_group), model, posed);
+        }
+        if let Some((probes, seen)) = &mut self.passes.probes {
+            probes.refresh(gpu, &self.scene, &frame, encoder, |pass| seen.record(pass, model, posed));
+        }
+
+        frame.clip_from_model = self.window.crop(stage.size_pixels) * stage.camera.clip_from_model;
+        self.passes.binding.write(gpu, &frame);
+        let size_and_samples @ (size, samples) = (self.window.size, samples(stage.quality));
+        self.targets.take_if(|targets| targets.size_and_samples != size_and_samples);
+        let targets = self.targets.get_or_insert_with(|| Targets {
+            size_and_samples,
+            multisampled: (samples > 1).then(|| attachment(gpu, size, FRAME_FORMAT, samples)),
+            depth: attachment(gpu, size, DEPTH_FORMAT, samples),
+        });
+        let attachments = Attachments {
+            color: Some(target),
+            multisampled: targets.multisampled.as_ref(),
+            depth: Some(&targets.depth),
+        };
+        let mut pass = attachments.begin(encoder, "picture", &self.passes.binding.bind_group);
+        if let Some(pipeline) = &self.passes.contact_shadow {
+            pass.set_pipeline(pipeline);
+            pass.draw(0..4, 0..1);
+        }
+        self.passes.picture.record(&mut pass, model, posed);
+    }
+
+    pub fn memory(&self) -> Memory {
+        let model = &self.model;
+        let buffers = [&model.bound_vertices, &model.paint, &model.indices, &self.skinning.posed_vertices];
+        let targets = self.targets.iter().flat_map(|targets| targets.multisampled.iter().chain([&targets.depth]));
+        let attachments = targets.chain(self.passes.shadow.iter().map(|(map, ..)| map));
+        Memory {
+            meshes: buffers.into_iter().map(wgpu::Buffer::size).sum(),
+            textures: model.pictures.iter().map(texture_bytes).sum(),
+            studio: if model.is_glossy() { texture_bytes(model.gpu.fixtures.studio(&model.gpu)) } else { 0 },
+            probes: self.passes.probes.iter().map(|(probes, _)| texture_bytes(&probes.texture)).sum(),
+            render_targets: attachments.map(|view| texture_bytes(view.texture())).sum(),
+        }
+    }
+}
+
+impl Passes {
+    /// `probes` are kept if given, so that moving a slider does not blank the reflections.
+    fn new(model: &GpuModel, scene: &Scene, probes: Option<Probes>) -> Self {
+        let (gpu, stage) = (&*model.gpu, &scene.stage);
+        let probes = stage.detailed_reflections.then(|| probes.or_else(|| Probes::new(model, scene))).flatten();
+        let picture = DrawList::new(model, |draw| {
+            let part = scene.parts[draw.primitive];
+            let probe = part.ball.and_then(|ball| probes.as_ref()?.of_ball(ball));
+            let surface = model.materials[draw.material].surface(stage, probe.is_some());
+            (!part.is_hidden).then_some((Key::Surface(surface), probe.unwrap_or(0)))
+        });
+        let shadow = stage.self_shadows.then(|| {
+            let casters = DrawList::new(model, |draw| {
+                let is_solid = model.materials[draw.material].source.alpha == Alpha::Opaque;
+                (is_solid && !scene.parts[draw.primitive].is_hidden).then_some((Key::ShadowCaster, 0))
+            });
+            (
+                attachment(gpu, UVec2::splat(SHADOW_SIDE_PIXELS), DEPTH_FORMAT, 1),
+                FrameBinding::new(gpu, Maps::default()),
+                casters,
+            )
+        });
+        let maps = Maps {
+            shadow: shadow.as_ref().map(|(map, ..)| map),
+            studio: model.is_glossy().then(|| gpu.fixtures.studio(gpu)),
+            probes: probes.as_ref().map(|probes| &probes.texture),
+        };
+        Self {
+            binding: FrameBinding::new(gpu, maps),
+            contact_shadow: stage
+                .contact_shadow
+                .then(|| gpu.pipelines.get(Key::ContactShadow { samples: samples(stage.quality) })),
+            probes: probes.map(|probes| {
+                let seen = probes.draw_list(model, scene);
+                (probes, seen)
+            }),
+            picture,
+            shadow,
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The part of the picture that holds the avatar. Only that part is cleared, drawn, resolved and handed to OBS.
+
+use super::GpuModel;
+use crate::model::Bounds;
+use crate::scene::Scene;
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+
+/// Keeps a transparent border, so that scaling in OBS has a soft edge to sample.
+const BORDER_PIXELS: f32 = 2.0;
+
+/// A new size means new textures, so the window grows with room to spare and is slow to shrink.
+const SPARE: f32 = 1.04;
+const SIZE_STEP_PIXELS: u32 = 16;
+const FRAMES_BEFORE_SHRINKING: u32 = 600;
+
+/// In pixels from the picture's top left.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Window {
+    pub origin: UVec2,
+    pub size: UVec2,
+}
+
+impl Window {
+    /// From the whole picture's clip space to the window's.
+    pub(super) fn crop(self, picture: UVec2) -> Mat4 {
+        let scale = picture.as_vec2() / self.size.as_vec2();
+        let centre = (2.0 * self.origin.as_vec2() + self.size.as_vec2()) / picture.as_vec2() - 1.0;
+        Mat4::from_scale(scale.extend(1.0)) * Mat4::from_translation(Vec3::new(-centre.x, centre.y, 0.0))
+    }
+}
+
+#[derive(Default)]
+pub struct WindowTracker {
+    size: UVec2,
+    largest_needed: UVec2,
+    frames: u32,
+}
+
+impl WindowTracker {
+    /// `margin` is how far, in bind space, vertices may stand outside their joints' boxes.
+    pub fn follow(&mut self, model: &GpuModel, scene: &Scene, margin: f32) -> Window {
+        let picture = scene.stage.size_pixels;
+        let (low, high) = covered(model, scene, margin).unwrap_or((Vec2::NEG_ONE, Vec2::ONE));
+        let to_pixels = |x: f32, y: f32| Vec2::new(x + 1.0, 1.0 - y) / 2.0 * picture.as_vec2();
+        let first = (to_pixels(low.x, high.y) - BORDER_PIXELS).floor().as_uvec2().min(picture - 1);
+        let end = (to_pixels(high.x, low.y) + BORDER_PIXELS).ceil().as_uvec2().clamp(first + 1, picture);
+
+        let roomy =
+            |needed: UVec2| (needed.as_vec2() * SPARE).as_uvec2().map(|side| side.next_multiple_of(SIZE_STEP_PIXELS));
+        let needed = end - first;
+        self.largest_needed = self.largest_needed.max(needed);
+        self.frames += 1;
+        if self.frames == FRAMES_BEFORE_SHRINKING {
+            let enough = roomy(std::mem::take(&mut self.largest_needed));
+            if enough.element_product() < self.size.element_product() * 7 / 8 {
+                self.size = enough;
+            }
+            self.frames = 0;
+        }
+        self.size = UVec2::select(needed.cmpgt(self.size), roomy(needed), self.size).min(picture);
+        Window { origin: first.min(picture - self.size), size: self.size }
+    }
+}
+
+/// The corners in clip space of a rectangle round all that is drawn; `None` if some of it is behind the camera.
+/// A skinned vertex is a weighted mean of points in its joints' boxes, so it cannot leave this rectangle.
+fn covered(model: &GpuModel, scene: &Scene, margin: f32) -> Option<(Vec2, Vec2)> {
+    let clip_from_model = scene.stage.camera.clip_from_model;
+    let joints = model.joint_bounds.iter().zip(&scene.palette).filter(|(bounds, _)| !bounds.is_empty());
+    let boxes = joints.map(|(bounds, matrix)| {
+        (Bounds { min: bounds.min - margin, max: bounds.max + margin }, clip_from_model * *matrix)
+    });
+    let (centre, reach) = (model.ground.truncate(), Vec3::new(1.0, 0.0, 1.0) * model.ground.w);
+    let floor =
+        scene.stage.contact_shadow.then_some((Bounds { min: centre - reach, max: centre + reach }, clip_from_model));
+    let mut corners =
+        boxes.chain(floor).flat_map(|(bounds, to_clip)| bounds.corners().map(|corner| to_clip * corner.extend(1.0)));
+    corners.try_fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(low, high), clip: Vec4| {
+        let point = Vec2::new(clip.x, clip.y) / clip.w;
+        (clip.w > 0.0).then(|| (low.min(point), high.max(point)))
+    })
+}

@@ -1,0 +1,81 @@
+//! The numbers that can drive a face, and how one kind stands in for another that a model lacks.
+
+use crate::pose::shapes::SHAPE_COUNT;
+use crate::pose::{Pose, Shape, Shapes, VOWELS};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Driver {
+    Shape(Shape),
+    /// An index into [`VOWELS`].
+    Vowel(usize),
+}
+
+pub const DRIVER_COUNT: usize = SHAPE_COUNT + VOWELS.len();
+
+/// For a, i, u, e and o: how far the jaw drops, the lips pucker, funnel and stretch.
+const VOWEL_SHAPES: [[f32; 4]; 5] =
+    [[0.85, 0.0, 0.0, 0.1], [0.2, 0.0, 0.0, 0.7], [0.2, 0.85, 0.2, 0.0], [0.45, 0.0, 0.0, 0.5], [0.55, 0.3, 0.7, 0.0]];
+
+/// Which kinds of mouth a model has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mouth {
+    pub has_shapes: bool,
+    pub has_vowels: bool,
+}
+
+impl Driver {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Shape::ALL.map(Self::Shape).into_iter().chain((0..VOWELS.len()).map(Self::Vowel))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shape(shape) => shape.name(),
+            Self::Vowel(index) => VOWELS[index],
+        }
+    }
+
+    pub fn index(self) -> usize {
+        match self {
+            Self::Shape(shape) => shape as usize,
+            Self::Vowel(index) => SHAPE_COUNT + index,
+        }
+    }
+}
+
+/// The value of each driver, by [`Driver::index`].
+pub fn values(pose: &Pose, mouth: Mouth) -> [f32; DRIVER_COUNT] {
+    let mut shapes = pose.shapes;
+    if !mouth.has_vowels {
+        add_vowels(&mut shapes, pose.vowels);
+    }
+    let mut vowels = pose.vowels;
+    if !mouth.has_shapes {
+        let tracked = vowels_from(&shapes);
+        vowels = std::array::from_fn(|index| vowels[index].max(tracked[index]));
+    }
+    // Each vowel is a whole mouth; more than one whole would tear it.
+    let total = vowels.iter().sum::<f32>().max(1.0);
+    let mut values = [0.0; DRIVER_COUNT];
+    values[..SHAPE_COUNT].copy_from_slice(&shapes.0);
+    values[SHAPE_COUNT..].copy_from_slice(&vowels.map(|vowel| vowel / total));
+    values
+}
+
+fn add_vowels(shapes: &mut Shapes, vowels: [f32; 5]) {
+    use Shape::*;
+    for (shape, column) in
+        [(JawOpen, 0), (MouthPucker, 1), (MouthFunnel, 2), (MouthStretchLeft, 3), (MouthStretchRight, 3)]
+    {
+        let spoken: f32 = vowels.iter().zip(VOWEL_SHAPES).map(|(vowel, row)| vowel * row[column]).sum();
+        shapes[shape] = (shapes[shape] + spoken).min(1.0);
+    }
+}
+
+/// The opening goes to a, e or o as the lips are plain, wide or round; a narrow opening to i or u.
+fn vowels_from(shapes: &Shapes) -> [f32; 5] {
+    let open = (1.3 * (shapes[Shape::JawOpen] - shapes[Shape::MouthClose])).clamp(0.0, 1.0);
+    let round = shapes[Shape::MouthFunnel].max(shapes[Shape::MouthPucker]);
+    let wide = shapes.both(Shape::MouthStretchLeft).max(0.7 * shapes.both(Shape::MouthSmileLeft)) * (1.0 - round);
+    [open * (1.0 - round - wide), (1.0 - open) * wide, (1.0 - open) * round, open * wide, open * round]
+}

@@ -1,0 +1,22 @@
+//! Writes `docs/settings.md` from the table.
+
+use super::{Settings, TABLE};
+
+pub fn markdown() -> String {
+    let defaults = Settings::default();
+    let mut page = String::from(
+        "# Settings\n\n\
+         The dialog shows only the settings that apply. The key is the name for `--set`, presets and obs-websocket.\n\
+         A number out of range is clamped, and a value of the wrong type reads as the default.\n\
+         `ceetuber settings` prints this page from the settings table.\n",
+    );
+    for group in TABLE.chunk_by(|a, b| a.group == b.group) {
+        page += &format!("\n## {}\n\n", group[0].group_label());
+        page += "| Setting | Key | Values | Default | What it does |\n|---|---|---|---|---|\n";
+        for spec in group {
+            let (label, values, default) = (spec.label(), spec.kind.describe(), (spec.get)(&defaults));
+            page += &format!("| {label} | `{}` | {values} | `{default}` | {} |\n", spec.key, spec.tooltip());
+        }
+    }
+    page
+}

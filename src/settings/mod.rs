@@ -1,0 +1,73 @@
+//! A source's settings: the one table, and the ways in and out of it.
+
+pub mod manual_page;
+pub mod preset;
+mod spec;
+mod table;
+
+use serde_json::Value;
+pub use spec::{Color, Kind, Spec, Unit};
+pub use table::*;
+
+/// The version of stored source settings and of presets.
+pub const FORMAT_VERSION: u64 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SettingError {
+    #[error("there is no setting {key:?}; the nearest is {nearest:?}")]
+    UnknownKey { key: String, nearest: String },
+    #[error("{key} cannot be {value}; it takes {allowed}")]
+    WrongValue { key: &'static str, value: Value, allowed: String },
+}
+
+impl Settings {
+    /// Sets one setting, clamped to its range. On an error nothing changes.
+    pub fn set(&mut self, key: &str, value: &Value) -> Result<(), SettingError> {
+        let spec = TABLE.iter().find(|spec| spec.key == key).ok_or_else(|| SettingError::UnknownKey {
+            key: key.into(),
+            nearest: crate::text::nearest(key, TABLE.iter().map(|spec| spec.key)).into(),
+        })?;
+        spec.kind.normalise(value).and_then(|value| (spec.set)(self, value)).ok_or_else(|| SettingError::WrongValue {
+            key: spec.key,
+            value: value.clone(),
+            allowed: spec.kind.describe(),
+        })
+    }
+
+    /// Reads stored settings. A missing or unusable value becomes the default, and is listed if it was unusable.
+    pub fn read(stored: impl Fn(&Spec) -> Option<Value>) -> (Self, Vec<SettingError>) {
+        let mut settings = Self::default();
+        let errors = TABLE.iter().filter_map(|spec| settings.set(spec.key, &stored(spec)?).err()).collect();
+        (settings, errors)
+    }
+}
+
+impl Spec {
+    /// The locale key of the label. The eight expression slots share theirs, and fill in `{slot}`.
+    fn locale_key(&self) -> (String, Option<char>) {
+        let slot =
+            self.key.strip_prefix("expression_").and_then(|rest| rest.chars().next()).filter(char::is_ascii_digit);
+        (slot.map_or_else(|| self.key.into(), |digit| self.key.replace(digit, "n")), slot)
+    }
+
+    fn text(&self, suffix: &str) -> crate::text::Message {
+        let (key, slot) = self.locale_key();
+        crate::text::Message::new(format!("{key}{suffix}")).with("slot", slot.unwrap_or_default())
+    }
+
+    pub fn label(&self) -> crate::text::Message {
+        self.text("")
+    }
+
+    pub fn tooltip(&self) -> crate::text::Message {
+        self.text(".tip")
+    }
+
+    pub fn choice_label(&self, choice: &str) -> crate::text::Message {
+        self.text(&format!(".{choice}"))
+    }
+
+    pub fn group_label(&self) -> crate::text::Message {
+        crate::text::Message::new(format!("group.{}", self.group.to_lowercase()))
+    }
+}

@@ -1,0 +1,184 @@
+//! What a row of the settings table is made of, and which values each kind of row takes.
+
+use super::Settings;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// One row of the table.
+pub struct Spec {
+    pub key: &'static str,
+    /// The dialog's group. Its title is the locale key `group.<name>`.
+    pub group: &'static str,
+    pub kind: Kind,
+    /// Whether the setting has any effect, given the others. The dialog hides it otherwise.
+    pub applies: fn(&Settings) -> bool,
+    pub get: fn(&Settings) -> Value,
+    pub(super) set: fn(&mut Settings, Value) -> Option<()>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Switch,
+    Slider {
+        min: f64,
+        max: f64,
+        step: f64,
+        unit: Unit,
+    },
+    Integer {
+        min: i32,
+        max: i32,
+        unit: Unit,
+    },
+    Choice(&'static [&'static str]),
+    Color,
+    Text,
+    ModelFile,
+    /// The name of an OBS source.
+    AudioSource,
+    /// The name of one of the avatar's expressions.
+    Expression,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Unit {
+    Plain,
+    Degrees,
+    Percent,
+    Times,
+    Pixels,
+    Milliseconds,
+    Decibels,
+    PerSecond,
+    PerSecondSquared,
+    MetresPerSecondSquared,
+}
+
+impl Unit {
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Plain => "",
+            Self::Degrees => "°",
+            Self::Percent => " %",
+            Self::Times => " ×",
+            Self::Pixels => " px",
+            Self::Milliseconds => " ms",
+            Self::Decibels => " dB",
+            Self::PerSecond => " /s",
+            Self::PerSecondSquared => " /s²",
+            Self::MetresPerSecondSquared => " m/s²",
+        }
+    }
+}
+
+pub(super) const fn slider(min: f64, max: f64, step: f64, unit: Unit) -> Kind {
+    Kind::Slider { min, max, step, unit }
+}
+
+impl Kind {
+    /// The nearest allowed value, or `None` for a value of another type. Numbers and switches may arrive as text.
+    pub(super) fn normalise(self, value: &Value) -> Option<Value> {
+        let number = || value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|n| n.is_finite());
+        Some(match self {
+            Self::Switch => json!(value.as_bool().or_else(|| value.as_str()?.trim().to_lowercase().parse().ok())?),
+            Self::Slider { min, max, .. } => json!(number()?.clamp(min, max)),
+            Self::Integer { min, max, .. } => json!(number()?.round().clamp(min.into(), max.into()) as i32),
+            Self::Choice(names) => {
+                let wanted = value.as_str()?.trim();
+                json!(names.iter().find(|name| name.eq_ignore_ascii_case(wanted))?)
+            }
+            Self::Color => value.as_i64().map_or_else(|| value.clone(), |abgr| json!(Color::from_abgr(abgr as u32))),
+            Self::Text | Self::ModelFile | Self::AudioSource | Self::Expression => json!(value.as_str()?),
+        })
+    }
+
+    /// The allowed values, for messages and the manual.
+    pub fn describe(self) -> String {
+        match self {
+            Self::Switch => "true or false".into(),
+            Self::Slider { min, max, unit, .. } => format!("{min} to {max}{}", unit.suffix()),
+            Self::Integer { min, max, unit } => format!("{min} to {max}{}", unit.suffix()),
+            Self::Choice(names) => names.join(", "),
+            Self::Color => "a colour, #rrggbb".into(),
+            Self::Text => "text".into(),
+            Self::ModelFile => "a file's path".into(),
+            Self::AudioSource => "an OBS source's name".into(),
+            Self::Expression => "an expression's name".into(),
+        }
+    }
+}
+
+/// Red, green and blue in sRGB, written as `#rrggbb`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Color(pub [u8; 3]);
+
+impl Color {
+    /// OBS stores a colour as one integer, red in the lowest byte.
+    fn from_abgr(abgr: u32) -> Self {
+        let [red, green, blue, _] = abgr.to_le_bytes();
+        Self([red, green, blue])
+    }
+
+    pub fn to_abgr(self) -> u32 {
+        u32::from_le_bytes([self.0[0], self.0[1], self.0[2], 255])
+    }
+
+    pub fn to_linear(self) -> glam::Vec3 {
+        self.0.map(crate::color::decode_srgb).into()
+    }
+}
+
+impl From<Color> for String {
+    fn from(Color([red, green, blue]): Color) -> Self {
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+impl TryFrom<String> for Color {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let digits = text.trim().trim_start_matches('#');
+        let rgb = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6).ok_or("not #rrggbb")?;
+        let [_, red, green, blue] = rgb.to_be_bytes();
+        Ok(Self([red, green, blue]))
+    }
+}
+
+macro_rules! choices {
+    ($($name:ident { $($variant:ident = $text:literal),* })*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name { $(#[serde(rename = $text)] $variant),* }
+
+        impl $name {
+            const KIND: Kind = Kind::Choice(&[$($text),*]);
+        }
+    )*};
+}
+
+macro_rules! settings {
+    ($($group:ident { $($key:ident: $type:ty = $default:expr, $kind:expr, $applies:expr;)* })*) => {
+        /// The values of one source. Change them through [`Settings::set`] to keep them in range.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Settings { $($(pub $key: $type,)*)* }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($($key: $default,)*)* }
+            }
+        }
+
+        pub static TABLE: &[super::Spec] = &[$($(super::Spec {
+            key: stringify!($key),
+            group: stringify!($group),
+            kind: $kind,
+            applies: $applies,
+            // Through text, so that 9.8f32 reads 9.8 and not 9.800000190734863.
+            get: |settings| serde_json::to_string(&settings.$key).and_then(|text| text.parse()).unwrap_or_default(),
+            set: |settings, value| serde_json::from_value(value).ok().map(|value| settings.$key = value),
+        },)*)*];
+    };
+}
+
+pub(super) use {choices, settings};

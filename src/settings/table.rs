@@ -1,0 +1,217 @@
+//! Every setting, declared once. Defaults, the dialog, clamping, presets, `--set` and the manual derive from this.
+//!
+//! A key is a promise: saved scenes hold it. Its label and tooltip are `<key>` and `<key>.tip` in `locale/`.
+
+use super::spec::{Color, Kind, Unit::*, choices, settings, slider};
+
+choices! {
+    AvatarKind { Ghost = "ghost", Rectangle = "rectangle", Model = "model" }
+    InputKind { Phone = "phone", Controller = "controller", Manual = "manual", Relay = "relay" }
+    FaceLoss { Idle = "idle", Hold = "hold" }
+    LipSync { Both = "both", Tracker = "tracker", Microphone = "microphone" }
+    SmoothingKind { Adaptive = "adaptive", Exponential = "exponential", Off = "off" }
+    KeyMode { Hold = "hold", Toggle = "toggle" }
+    Framing { Auto = "auto", Whole = "whole", Bust = "bust", Face = "face" }
+    Quality { Low = "low", Medium = "medium", High = "high" }
+    HandoverChoice { Auto = "auto", Copy = "copy" }
+}
+
+const GAIN: Kind = slider(0.0, 3.0, 0.05, Times);
+const STRENGTH: Kind = slider(0.0, 300.0, 1.0, Percent);
+const AROUND: Kind = slider(-180.0, 180.0, 1.0, Degrees);
+const ABOVE: Kind = slider(-80.0, 80.0, 1.0, Degrees);
+const PIXELS: Kind = Kind::Integer { min: 64, max: 4096, unit: Pixels };
+
+// key: type = default, kind, when the dialog shows it;
+settings! {
+    Avatar {
+        avatar: AvatarKind = AvatarKind::Ghost, AvatarKind::KIND, always;
+        model_path: String = String::new(), Kind::ModelFile, |s| s.avatar == AvatarKind::Model;
+        mirror: bool = true, Kind::Switch, always;
+        idle_motion: bool = true, Kind::Switch, always;
+    }
+    Input {
+        input: InputKind = InputKind::Phone, InputKind::KIND, always;
+        phone_address: String = String::new(), Kind::Text, phone;
+        port: u16 = 49983, Kind::Integer { min: 1, max: 65535, unit: Plain }, phone;
+        relay_url: String = String::new(), Kind::Text, |s| s.input == InputKind::Relay;
+        face_loss: FaceLoss = FaceLoss::Idle, FaceLoss::KIND, |s| phone(s) || s.input == InputKind::Relay;
+        manual_yaw: f32 = 0.0, slider(-30.0, 30.0, 0.5, Degrees), manual;
+        manual_pitch: f32 = 0.0, slider(-20.0, 20.0, 0.5, Degrees), manual;
+        manual_roll: f32 = 0.0, slider(-20.0, 20.0, 0.5, Degrees), manual;
+        manual_gaze_x: f32 = 0.0, slider(-1.0, 1.0, 0.01, Plain), manual;
+        manual_gaze_y: f32 = 0.0, slider(-1.0, 1.0, 0.01, Plain), manual;
+        manual_blink_l: f32 = 0.0, slider(0.0, 1.0, 0.01, Plain), manual;
+        manual_blink_r: f32 = 0.0, slider(0.0, 1.0, 0.01, Plain), manual;
+        manual_mouth: f32 = 0.0, slider(0.0, 1.0, 0.01, Plain), manual;
+    }
+    Voice {
+        microphone_source: String = String::new(), Kind::AudioSource, always;
+        lip_sync: LipSync = LipSync::Both, LipSync::KIND, |s| !s.microphone_source.is_empty();
+        noise_gate_db: f32 = -45.0, slider(-70.0, -10.0, 1.0, Decibels), Settings::listens_to_microphone;
+    }
+    Look {
+        sheet_color: Color = Color([0xf6, 0xf1, 0xe8]), Kind::Color, ghost;
+        button_color: Color = Color([0x20, 0x1c, 0x24]), Kind::Color, ghost;
+        show_mouth: bool = true, Kind::Switch, ghost;
+        show_hat: bool = true, Kind::Switch, ghost;
+        hat_color: Color = Color([0xb4, 0x26, 0x34]), Kind::Color, |s| ghost(s) && s.show_hat;
+        show_ornaments: bool = true, Kind::Switch, ghost;
+        ornament_color_1: Color = Color([0xd8, 0x30, 0x3c]), Kind::Color, ornaments;
+        ornament_color_2: Color = Color([0xf4, 0xc4, 0x60]), Kind::Color, ornaments;
+        ornament_color_3: Color = Color([0x38, 0xa4, 0x98]), Kind::Color, ornaments;
+    }
+    Framing {
+        framing: Framing = Framing::Auto, Framing::KIND, always;
+        zoom: f32 = 1.0, slider(0.25, 4.0, 0.01, Times), always;
+        offset_x: f32 = 0.0, slider(-100.0, 100.0, 0.5, Percent), always;
+        offset_y: f32 = 0.0, slider(-100.0, 100.0, 0.5, Percent), always;
+    }
+    Gains {
+        gain: f32 = 1.0, GAIN, gains;
+        gain_yaw: f32 = 1.0, GAIN, gains;
+        gain_pitch: f32 = 1.0, GAIN, gains;
+        gain_roll: f32 = 1.0, GAIN, gains;
+        gain_gaze: f32 = 1.0, GAIN, gains;
+        gain_lean: f32 = 1.0, GAIN, phone;
+        gain_mouth: f32 = 1.0, GAIN, |s| phone(s) || s.listens_to_microphone();
+        gain_brow: f32 = 1.0, GAIN, phone;
+        link_blinks: bool = false, Kind::Switch, gains;
+        invert_yaw: bool = false, Kind::Switch, device;
+        invert_pitch: bool = false, Kind::Switch, device;
+        invert_roll: bool = false, Kind::Switch, device;
+        invert_gaze_x: bool = false, Kind::Switch, device;
+        invert_gaze_y: bool = false, Kind::Switch, device;
+        invert_lean_x: bool = false, Kind::Switch, phone;
+        invert_lean_y: bool = false, Kind::Switch, phone;
+        invert_lean_z: bool = false, Kind::Switch, phone;
+        swap_sides: bool = false, Kind::Switch, phone;
+    }
+    Smoothing {
+        smoothing: SmoothingKind = SmoothingKind::Adaptive, SmoothingKind::KIND, always;
+        smoothing_ms: f32 = 70.0, slider(0.0, 500.0, 1.0, Milliseconds), smoothed;
+        blink_smoothing_ms: f32 = 18.0, slider(0.0, 200.0, 1.0, Milliseconds), smoothed;
+    }
+    Deformation {
+        eye_travel: f32 = 100.0, slider(0.0, 150.0, 1.0, Percent), Settings::has_rig;
+        sheet_follow: f32 = 100.0, slider(0.0, 150.0, 1.0, Percent), Settings::has_rig;
+        sheet_delay: f32 = 100.0, STRENGTH, Settings::has_rig;
+        hat_gain: f32 = 1.0, GAIN, hat;
+    }
+    Physics {
+        gravity: f32 = 9.8, slider(0.0, 30.0, 0.1, MetresPerSecondSquared), Settings::has_rig;
+        air_damping: f32 = 1.5, slider(0.0, 20.0, 0.1, PerSecond), Settings::has_rig;
+        pom_stiffness: f32 = 30.0, slider(0.0, 2000.0, 1.0, PerSecondSquared), hat;
+        pom_range: f32 = 45.0, slider(0.0, 80.0, 1.0, Degrees), hat;
+        pom_edge_start: f32 = 60.0, slider(0.0, 100.0, 1.0, Percent), hat;
+    }
+    Lighting {
+        key_color: Color = Color([0xff, 0xf3, 0xe2]), Kind::Color, lit;
+        key_strength: f32 = 70.0, STRENGTH, lit;
+        key_around: f32 = -38.0, AROUND, lit;
+        key_above: f32 = 32.0, ABOVE, lit;
+        fill_color: Color = Color([0xd4, 0xe0, 0xff]), Kind::Color, lit;
+        fill_strength: f32 = 15.0, STRENGTH, lit;
+        fill_around: f32 = 55.0, AROUND, lit;
+        fill_above: f32 = 0.0, ABOVE, lit;
+        rim_color: Color = Color([0xe6, 0xee, 0xff]), Kind::Color, lit;
+        rim_strength: f32 = 60.0, STRENGTH, lit;
+        rim_around: f32 = 140.0, AROUND, lit;
+        rim_above: f32 = 30.0, ABOVE, lit;
+        ambient_strength: f32 = 100.0, STRENGTH, lit;
+        contact_shadow: bool = false, Kind::Switch, always;
+        detailed_reflections: bool = false, Kind::Switch, |s| s.has_rig() && (!ghost(s) || s.show_ornaments);
+    }
+    Expressions {
+        expression_fade_ms: f32 = 150.0, slider(0.0, 2000.0, 10.0, Milliseconds), always;
+        pad_expressions: bool = false, Kind::Switch, |s| s.input != InputKind::Controller;
+        expression_1: String = String::new(), Kind::Expression, always;
+        expression_1_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
+        expression_2: String = String::new(), Kind::Expression, always;
+        expression_2_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
+        expression_3: String = String::new(), Kind::Expression, always;
+        expression_3_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
+        expression_4: String = String::new(), Kind::Expression, always;
+        expression_4_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
+        expression_5: String = String::new(), Kind::Expression, always;
+        expression_5_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
+        expression_6: String = String::new(), Kind::Expression, always;
+        expression_6_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
+        expression_7: String = String::new(), Kind::Expression, always;
+        expression_7_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
+        expression_8: String = String::new(), Kind::Expression, always;
+        expression_8_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
+    }
+    Output {
+        width: u32 = 1080, PIXELS, always;
+        height: u32 = 1080, PIXELS, always;
+        quality: Quality = Quality::Medium, Quality::KIND, always;
+        handover: HandoverChoice = HandoverChoice::Auto, HandoverChoice::KIND, always;
+        relay_port: u16 = 0, Kind::Integer { min: 0, max: 65535, unit: Plain }, always;
+    }
+}
+
+impl Settings {
+    /// Each slot's chosen expression (empty for the avatar's own order) and how its key acts.
+    pub fn expression_slots(&self) -> [(&str, KeyMode); crate::pose::EXPRESSION_SLOTS] {
+        [
+            (&self.expression_1, self.expression_1_mode),
+            (&self.expression_2, self.expression_2_mode),
+            (&self.expression_3, self.expression_3_mode),
+            (&self.expression_4, self.expression_4_mode),
+            (&self.expression_5, self.expression_5_mode),
+            (&self.expression_6, self.expression_6_mode),
+            (&self.expression_7, self.expression_7_mode),
+            (&self.expression_8, self.expression_8_mode),
+        ]
+    }
+
+    pub fn listens_to_microphone(&self) -> bool {
+        !self.microphone_source.is_empty() && self.lip_sync != LipSync::Tracker
+    }
+
+    fn has_rig(&self) -> bool {
+        ghost(self) || (self.avatar == AvatarKind::Model && crate::rig::path_beside(self.model_path.as_ref()).exists())
+    }
+}
+
+fn always(_: &Settings) -> bool {
+    true
+}
+
+fn phone(settings: &Settings) -> bool {
+    settings.input == InputKind::Phone
+}
+
+fn device(settings: &Settings) -> bool {
+    phone(settings) || settings.input == InputKind::Controller
+}
+
+fn manual(settings: &Settings) -> bool {
+    settings.input == InputKind::Manual
+}
+
+/// A followed relay has applied its own gains already.
+fn gains(settings: &Settings) -> bool {
+    settings.input != InputKind::Relay
+}
+
+fn smoothed(settings: &Settings) -> bool {
+    settings.smoothing != SmoothingKind::Off
+}
+
+fn ghost(settings: &Settings) -> bool {
+    settings.avatar == AvatarKind::Ghost
+}
+
+fn hat(settings: &Settings) -> bool {
+    settings.has_rig() && (!ghost(settings) || settings.show_hat)
+}
+
+fn ornaments(settings: &Settings) -> bool {
+    ghost(settings) && settings.show_ornaments
+}
+
+fn lit(settings: &Settings) -> bool {
+    settings.avatar != AvatarKind::Rectangle
+}

@@ -1,0 +1,128 @@
+//! What is going on, in plain words, for the dialog, the log, the relay and `ceetuber doctor`.
+
+use crate::input::formats::{Protocol, Reject};
+use crate::input::phone::address::{self, SenderRule};
+use crate::text::Message;
+use std::net::Ipv4Addr;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum InputState {
+    PortInUse { port: u16 },
+    CannotListen { port: u16, cause: String },
+    BadPhoneAddress { typed: String },
+    NothingHeard,
+    Unreadable { sender: Ipv4Addr, reason: Reject },
+    SenderNotAllowed { other: Ipv4Addr, rule: SenderRule },
+    OtherPhonePinned { other: Ipv4Addr },
+    NoFace,
+    TimedOut,
+    Live { per_second: f32 },
+    PadsUnavailable { cause: String },
+    NoPad,
+    PadConnected,
+    Manual,
+    BadRelayUrl { typed: String },
+    RelayUnreachable { address: String, cause: String },
+    RelayConnecting { address: String },
+    FollowingRelay { address: String },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputStatus {
+    pub state: InputState,
+    pub sender: Option<(Ipv4Addr, Protocol)>,
+    /// A second phone that sends while the pinned one does.
+    pub waiting_sender: Option<Ipv4Addr>,
+    pub packets: u64,
+    pub rejected: u64,
+}
+
+impl From<InputState> for InputStatus {
+    fn from(state: InputState) -> Self {
+        Self { state, sender: None, waiting_sender: None, packets: 0, rejected: 0 }
+    }
+}
+
+impl InputStatus {
+    /// The `state` of the relay's status endpoint.
+    pub fn code(&self) -> &'static str {
+        use InputState::*;
+        match self.state {
+            PortInUse { .. } | CannotListen { .. } | BadPhoneAddress { .. } | PadsUnavailable { .. } => "error",
+            BadRelayUrl { .. } | RelayUnreachable { .. } => "error",
+            Live { .. } | PadConnected | Manual | FollowingRelay { .. } => "live",
+            NoFace => "no_face",
+            _ if self.sender.is_some() => "timed_out",
+            _ => "listening",
+        }
+    }
+
+    pub fn message(&self) -> Message {
+        use InputState::*;
+        let new = Message::new;
+        let message = match &self.state {
+            PortInUse { port } => new("status.port_in_use").with("port", port),
+            CannotListen { port, cause } => new("status.cannot_listen").with("port", port).with("cause", cause),
+            BadPhoneAddress { typed } => new("status.bad_phone_address").with("typed", typed),
+            NothingHeard => new("status.nothing_heard"),
+            Unreadable { sender, reason } => new("status.unreadable").with("other", sender).with("cause", reason),
+            SenderNotAllowed { other, rule: SenderRule::Local } => new("status.not_local").with("other", other),
+            SenderNotAllowed { other, rule: SenderRule::Only(typed) } => {
+                new("status.not_typed").with("other", other).with("typed", typed.ip())
+            }
+            OtherPhonePinned { other } => new("status.other_phone").with("other", other),
+            NoFace => new("status.no_face"),
+            TimedOut => new("status.timed_out"),
+            Live { per_second } => match self.waiting_sender {
+                Some(other) => new("status.live_other_waiting").with("other", other),
+                None => new("status.live"),
+            }
+            .with("rate", per_second.round()),
+            PadsUnavailable { cause } => new("status.pads_unavailable").with("cause", cause),
+            NoPad => new("status.no_pad"),
+            PadConnected => new("status.pad"),
+            Manual => new("status.manual"),
+            BadRelayUrl { typed } => new("status.bad_relay_url").with("typed", typed),
+            RelayUnreachable { address, cause } => {
+                new("status.relay_unreachable").with("address", address).with("cause", cause)
+            }
+            RelayConnecting { address } => new("status.relay_connecting").with("address", address),
+            FollowingRelay { address } => new("status.following").with("address", address),
+        };
+        match self.sender {
+            Some((sender, protocol)) => message.with("sender", sender).with("app", protocol.name()),
+            None => message,
+        }
+    }
+}
+
+/// What to type into the phone. It asks the system, so keep it off the graphics thread.
+pub fn where_to_send(port: u16) -> Message {
+    let addresses: Vec<_> = address::of_this_pc().iter().map(Ipv4Addr::to_string).collect();
+    let key = if addresses.is_empty() { "status.no_network" } else { "status.send_to" };
+    Message::new(key).with("addresses", addresses.join(", ")).with("port", port)
+}
+
+/// How frames reach OBS.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Handover {
+    Shared,
+    #[default]
+    Copy,
+}
+
+/// What the host knows about the frames it shows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OutputStatus {
+    pub handover: Handover,
+    pub frames_drawn: u64,
+    pub problem: Option<Message>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Status {
+    pub input: InputStatus,
+    /// With the avatar, the GPU, the microphone or the relay.
+    pub problems: Vec<Message>,
+    pub output: OutputStatus,
+}

@@ -1,0 +1,78 @@
+//! Background threads that can be let go without waiting, and are all joined before the plugin unloads.
+
+use parking_lot::Mutex;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle, Thread};
+use std::time::{Duration, Instant};
+
+static THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+
+const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(1);
+
+/// Dropping it asks the thread to end and returns at once, so OBS's graphics thread may do it.
+pub struct Worker {
+    stop: Arc<AtomicBool>,
+    thread: Option<Thread>,
+}
+
+/// The worker's own view of whether it should end.
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    pub fn requested(&self) -> bool {
+        self.0.load(Ordering::Acquire)
+    }
+
+    /// Sleeps for `duration`, or until asked to end.
+    pub fn sleep(&self, duration: Duration) {
+        let end = Instant::now() + duration;
+        while let Some(left) = end.checked_duration_since(Instant::now()).filter(|_| !self.requested()) {
+            thread::park_timeout(left);
+        }
+    }
+}
+
+impl Worker {
+    /// Runs `work` on a new thread, and runs it again if it panics.
+    pub fn spawn(name: &str, mut work: impl FnMut(&Stop) + Send + 'static) -> Self {
+        let flag = Arc::new(AtomicBool::new(false));
+        let stop = Stop(flag.clone());
+        let spawned = thread::Builder::new().name(format!("ceetuber {name}")).spawn(move || {
+            while !stop.requested() && catch_unwind(AssertUnwindSafe(|| work(&stop))).is_err() {
+                log::error!("{} met an internal error and restarts", thread::current().name().unwrap_or_default());
+                stop.sleep(PAUSE_AFTER_PANIC);
+            }
+        });
+        let handle = spawned.inspect_err(|error| log::error!("cannot start the {name} thread: {error}")).ok();
+        let thread = handle.as_ref().map(|handle| handle.thread().clone());
+        let mut threads = THREADS.lock();
+        threads.retain(|handle| !handle.is_finished());
+        threads.extend(handle);
+        Self { stop: flag, thread }
+    }
+
+    /// Ends the thread's current or next `thread::park`.
+    pub fn wake(&self) {
+        if let Some(thread) = &self.thread {
+            thread.unpark();
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.stop.store(true, Ordering::Release);
+        self.wake();
+    }
+}
+
+/// Waits for every thread to end. Every [`Worker`] must have been dropped.
+pub fn join_all() {
+    let next = || THREADS.lock().pop();
+    while let Some(handle) = next() {
+        // A panic was caught and logged inside the thread.
+        handle.join().ok();
+    }
+}
