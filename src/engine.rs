@@ -1,7 +1,7 @@
 //! One avatar source, without OBS: settings and time in, a scene to draw out. No method here waits for anything.
 
 use crate::avatars::loader::{Avatar, Loader};
-use crate::input::Reading;
+use crate::input::{FaceInput, Reading};
 use crate::performer::Performer;
 use crate::physics::clock::MAX_FRAME_SECONDS;
 use crate::pose::Pose;
@@ -44,6 +44,11 @@ impl Engine {
 
     pub fn is_loading(&self) -> bool {
         self.loader.is_loading()
+    }
+
+    /// Whether the status is about to change by itself: an avatar is loading, or a port is being opened.
+    pub fn is_busy(&self) -> bool {
+        self.is_loading() || matches!(&self.performer.input, FaceInput::Phone(phone) if phone.is_opening())
     }
 
     pub fn apply(&mut self, settings: Settings) {
@@ -103,11 +108,10 @@ impl Engine {
     }
 
     pub fn status(&self) -> Status {
-        let problems =
-            [self.loader.problem(), self.output.problem.clone(), self.relay.as_ref().and_then(Server::problem)];
+        let own = [self.loader.problem(), self.relay.as_ref().and_then(Server::problem)];
         Status {
             input: self.performer.input.status(),
-            problems: problems.into_iter().flatten().collect(),
+            problems: own.into_iter().flatten().chain(self.output.problems.clone()).collect(),
             output: self.output.clone(),
         }
     }

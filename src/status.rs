@@ -116,7 +116,7 @@ pub enum Handover {
 pub struct OutputStatus {
     pub handover: Handover,
     pub frames_drawn: u64,
-    pub problem: Option<Message>,
+    pub problems: Vec<Message>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

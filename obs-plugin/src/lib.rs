@@ -1,1 +1,10 @@
+//! The Ceetuber Avatar source for OBS Studio: a thin layer between libobs and the engine.
+//!
+//! `unsafe` is confined to [`obs`] and to `handover::shared`.
 
+mod dialog;
+mod handover;
+mod microphone;
+#[allow(unsafe_code)]
+mod obs;
+mod source;

@@ -175,7 +175,9 @@ impl State {
     }
 
     fn integrate(&mut self, tuning: &Tuning, kept: f32) {
-        self.velocity = self.velocity * kept - Vec3A::Y * (tuning.gravity_metres_per_second_squared * STEP_SECONDS);
+        // The tether bears the weight along it. Leaving that to the constraint would act as a hidden drag.
+        let falling = Vec3A::NEG_Y.reject_from_normalized(self.offsets[1] / self.body.tether_metres);
+        self.velocity = self.velocity * kept + falling * (tuning.gravity_metres_per_second_squared * STEP_SECONDS);
         if self.body.is_hinged {
             let edge_radians = tuning.range_radians * tuning.edge_start;
             let beyond_radians = self.offsets[1].angle_between(self.mount.direction) - edge_radians;

@@ -16,8 +16,12 @@ const SPEED_SECONDS: f32 = 0.06;
 
 /// A tracker at 30 frames a second is not late.
 const USUAL_GAP_SECONDS: f32 = 0.036;
-const MAX_BRIDGED_GAP_SECONDS: f32 = 0.3;
-const GAP_MEMORY_SECONDS: f32 = 1.5;
+const MAX_GLIDE_SECONDS: f32 = 0.17;
+const GLIDE_MEMORY_SECONDS: f32 = 1.0;
+
+/// No neck changes its speed by more than this from one packet to the next, so packets were lost or out of order.
+const PLAUSIBLE_JOLT_DEGREES: f32 = 1.2;
+const GLIDE_SECONDS_PER_JOLT_DEGREE: f32 = 0.025;
 
 /// The time constant of the glide to and from neutral when a face is lost or found.
 const EASE_SECONDS: f32 = 0.12;
@@ -47,11 +51,15 @@ pub struct Smoother {
     /// How long the glide over gaps takes. Zero on a good link, so that it adds no lag there.
     glide_seconds: f32,
     was_lost: bool,
+    /// The head's last target, and the step that led to it.
+    last_degrees: Vec3,
+    last_step_degrees: Vec3,
 }
 
 impl Smoother {
     pub fn step(&mut self, target: &Pose, arrival: Arrival, settings: &Settings, elapsed_seconds: f32) -> Pose {
-        self.update_glide(arrival, settings.smoothing, elapsed_seconds);
+        let jolt_degrees = self.jolt_degrees(target.head_degrees);
+        self.update_glide(arrival, jolt_degrees, settings.smoothing, elapsed_seconds);
         let scale = if settings.smoothing == SmoothingKind::Off { 0.0 } else { 0.001 };
         let step = Step {
             elapsed_seconds,
@@ -77,13 +85,20 @@ impl Smoother {
         self.pose
     }
 
-    fn update_glide(&mut self, arrival: Arrival, kind: SmoothingKind, elapsed_seconds: f32) {
+    fn jolt_degrees(&mut self, degrees: Vec3) -> f32 {
+        let step = degrees - std::mem::replace(&mut self.last_degrees, degrees);
+        if step == Vec3::ZERO { 0.0 } else { step.distance(std::mem::replace(&mut self.last_step_degrees, step)) }
+    }
+
+    fn update_glide(&mut self, arrival: Arrival, jolt_degrees: f32, kind: SmoothingKind, elapsed_seconds: f32) {
         let (needed_seconds, memory_seconds) = match arrival {
             Arrival::Lost => (EASE_SECONDS, 0.0),
             _ if kind == SmoothingKind::Off => (0.0, 0.0),
             Arrival::Packet { age_seconds } if kind == SmoothingKind::Adaptive => {
-                let late_seconds = (age_seconds.min(MAX_BRIDGED_GAP_SECONDS) - USUAL_GAP_SECONDS).max(0.0);
-                (late_seconds / 2.5, if self.was_lost { EASE_SECONDS } else { GAP_MEMORY_SECONDS })
+                let for_gap = 1.3 * (age_seconds - USUAL_GAP_SECONDS);
+                let for_jolt = (jolt_degrees - PLAUSIBLE_JOLT_DEGREES) * GLIDE_SECONDS_PER_JOLT_DEGREE;
+                let needed = for_gap.max(for_jolt.min(MAX_GLIDE_SECONDS / 2.0)).clamp(0.0, MAX_GLIDE_SECONDS);
+                (needed, if self.was_lost { EASE_SECONDS } else { GLIDE_MEMORY_SECONDS })
             }
             _ => (0.0, EASE_SECONDS),
         };

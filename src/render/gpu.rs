@@ -173,7 +173,7 @@ impl Gpu {
     }
 
     /// `bytes` holds the level for every layer, at four bytes a pixel.
-    pub(super) fn write_level(&self, texture: &wgpu::Texture, level: u32, bytes: &[u8]) {
+    pub fn write_level(&self, texture: &wgpu::Texture, level: u32, bytes: &[u8]) {
         let size = texture.size().mip_level_size(level, wgpu::TextureDimension::D2);
         let layout = wgpu::TexelCopyBufferLayout {
             offset: 0,

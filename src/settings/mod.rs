@@ -55,6 +55,22 @@ impl Spec {
         crate::text::Message::new(format!("{key}{suffix}")).with("slot", slot.unwrap_or_default())
     }
 
+    /// Whether a change to it can show or hide other controls, or change what their lists offer.
+    pub fn affects_others(&self) -> bool {
+        let alternatives = match self.kind {
+            Kind::ModelFile | Kind::AudioSource => return true,
+            Kind::Switch => vec![true.into(), false.into()],
+            Kind::Choice(names) => names.iter().map(|name| Value::from(*name)).collect(),
+            _ => return false,
+        };
+        let layout = |value: &Value| {
+            let mut settings = Settings { microphone_source: "any".into(), ..Settings::default() };
+            (self.set)(&mut settings, value.clone());
+            TABLE.iter().map(|spec| (spec.applies)(&settings)).collect::<Vec<_>>()
+        };
+        alternatives.windows(2).any(|pair| layout(&pair[0]) != layout(&pair[1]))
+    }
+
     pub fn label(&self) -> crate::text::Message {
         self.text("")
     }

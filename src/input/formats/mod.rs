@@ -103,8 +103,8 @@ impl Decoder {
                 Err(Reject::Unsupported("the app must send its text format, not version 3"))
             }
             _ => match std::str::from_utf8(datagram).map_err(|_| Reject::UnknownFormat)?.trim_start() {
-                json if json.starts_with('{') && json.contains("\"FaceFound\"") => vtube_studio::decode(json),
                 json if json.starts_with('{') && json.contains("\"session\"") => native::decode(json, datagram.len()),
+                json if json.starts_with('{') && json.contains("\"FaceFound\"") => vtube_studio::decode(json),
                 text if text.contains("head#") => ifacialmocap::decode(text),
                 _ => Err(Reject::UnknownFormat),
             },

@@ -49,7 +49,8 @@ struct Listener {
 struct Shared {
     port: u16,
     subscriptions: Mutex<Vec<Weak<Mutex<Subscription>>>>,
-    failure: Mutex<Option<InputState>>,
+    /// `None` until the port is open or has failed to open.
+    opened: Mutex<Option<Result<(), InputState>>>,
 }
 
 impl Phone {
@@ -59,7 +60,7 @@ impl Phone {
             &LISTENERS,
             |listener| listener.shared.port == port,
             || {
-                let shared = Arc::new(Shared { port, subscriptions: Mutex::default(), failure: Mutex::default() });
+                let shared = Arc::new(Shared { port, subscriptions: Mutex::default(), opened: Mutex::default() });
                 Listener { shared: shared.clone(), _worker: Worker::spawn("udp", move |stop| shared.run(stop)) }
             },
         );
@@ -77,12 +78,16 @@ impl Phone {
         Self { listener, subscription }
     }
 
+    pub fn is_opening(&self) -> bool {
+        self.listener.shared.opened.lock().is_none()
+    }
+
     pub fn reading(&self) -> Option<Reading> {
         self.subscription.lock().channel.reading(Instant::now())
     }
 
     pub fn status(&self) -> InputStatus {
-        let failure = self.listener.shared.failure.lock().clone();
+        let failure = self.listener.shared.opened.lock().clone().and_then(Result::err);
         failure.map_or_else(|| self.subscription.lock().channel.status(Instant::now()), InputStatus::from)
     }
 
@@ -115,14 +120,14 @@ impl Shared {
         while !stop.requested() {
             match open(self.port) {
                 Ok(socket) => {
-                    *self.failure.lock() = None;
+                    *self.opened.lock() = Some(Ok(()));
                     return self.receive(&socket, stop);
                 }
                 Err(error) if failed_attempts >= QUIET_BIND_ATTEMPTS => {
-                    *self.failure.lock() = Some(match error.kind() {
+                    *self.opened.lock() = Some(Err(match error.kind() {
                         io::ErrorKind::AddrInUse => InputState::PortInUse { port: self.port },
                         _ => InputState::CannotListen { port: self.port, cause: error.to_string() },
-                    });
+                    }));
                     stop.sleep(WAKE_INTERVAL * 5);
                 }
                 Err(_) => {

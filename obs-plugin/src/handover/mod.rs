@@ -1,0 +1,32 @@
+//! From the engine's scene to a sprite in OBS.
+//!
+//! The [`Painter`] draws on its own thread and waits there for the GPU. The [`Display`] shows the newest finished
+//! frame on OBS's graphics thread, and never waits. A frame is a texture that both APIs share, once a check has shown
+//! that sharing works, and otherwise a copy of the pixels.
+
+mod check;
+mod display;
+mod painter;
+#[allow(unsafe_code)]
+#[cfg_attr(target_os = "linux", path = "shared/linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "shared/unavailable.rs")]
+mod shared;
+
+use ceetuber::render::Window;
+pub use display::Display;
+use glam::UVec2;
+pub use painter::Painter;
+pub use shared::{note_obs_device, open_gpu};
+use std::sync::Arc;
+
+/// A finished frame. The painter reuses its memory once nobody else holds it.
+struct Frame {
+    picture_size: UVec2,
+    window: Window,
+    pixels: Pixels,
+}
+
+enum Pixels {
+    Shared(Arc<shared::Image>),
+    Copied(Arc<Vec<u8>>),
+}

@@ -1,0 +1,118 @@
+//! What OBS calls on a source. The table at the end lists it all.
+
+use super::data::{Data, Layer};
+use super::graphics::Graphics;
+use super::hotkeys::Hotkey;
+use super::{SourceHandle, guarded, locale};
+use crate::source::{self, Source};
+use ceetuber::settings::Settings;
+use obs_sys as sys;
+use std::ffi::{c_char, c_void};
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+/// What OBS holds as a source's data.
+struct Instance {
+    /// First, so that the keys stop before the source goes.
+    _hotkeys: Vec<Hotkey>,
+    source: Arc<Source>,
+}
+
+/// # Safety
+/// `instance` is null, or came from `create` and has not been destroyed.
+pub(super) unsafe fn with_source<T: Copy>(instance: *mut c_void, fallback: T, body: impl FnOnce(&Source) -> T) -> T {
+    // SAFETY: the caller's promise. Only shared references are ever made.
+    guarded(fallback, || {
+        unsafe { instance.cast::<Instance>().as_ref() }.map_or(fallback, |instance| body(&instance.source))
+    })
+}
+
+extern "C" fn get_name(_: *mut c_void) -> *const c_char {
+    c"Ceetuber Avatar".as_ptr()
+}
+
+unsafe extern "C" fn create(data: *mut sys::obs_data_t, handle: *mut sys::obs_source_t) -> *mut c_void {
+    guarded(null_mut(), || {
+        let handle = SourceHandle(handle);
+        // SAFETY: OBS keeps the settings alive during the call.
+        let source = Arc::new(Source::new(handle, &unsafe { Data::borrow(data) }));
+        let register = |(name, label, action): (String, ceetuber::text::Message, source::Action)| {
+            let source = source.clone();
+            Hotkey::register(handle, &name, &locale::say(&label), move |pressed| source.act(action, pressed))
+        };
+        Box::into_raw(Box::new(Instance { _hotkeys: source::hotkeys().map(register).collect(), source })).cast()
+    })
+}
+
+unsafe extern "C" fn destroy(instance: *mut c_void) {
+    if !instance.is_null() {
+        // SAFETY: it came from `create`, and OBS makes no call with it after this one.
+        guarded((), || drop(unsafe { Box::from_raw(instance.cast::<Instance>()) }));
+    }
+}
+
+unsafe extern "C" fn get_defaults(data: *mut sys::obs_data_t) {
+    // SAFETY: OBS keeps the settings alive during the call.
+    guarded((), || unsafe { Data::borrow(data) }.write_settings(&Settings::default(), Layer::Default));
+}
+
+unsafe extern "C" fn get_properties(instance: *mut c_void) -> *mut sys::obs_properties_t {
+    // SAFETY: OBS passes our data, or null when it asks about the kind of source.
+    guarded(null_mut(), || {
+        crate::dialog::build(unsafe { instance.cast::<Instance>().as_ref() }.map(|it| &*it.source)).0
+    })
+}
+
+unsafe extern "C" fn update(instance: *mut c_void, data: *mut sys::obs_data_t) {
+    // SAFETY: OBS passes our data, and keeps the settings alive during the call.
+    unsafe { with_source(instance, (), |source| source.update(&Data::borrow(data))) }
+}
+
+unsafe extern "C" fn save(instance: *mut c_void, data: *mut sys::obs_data_t) {
+    // SAFETY: as for `update`.
+    unsafe { with_source(instance, (), |source| source.save(&Data::borrow(data))) }
+}
+
+unsafe extern "C" fn get_width(instance: *mut c_void) -> u32 {
+    // SAFETY: OBS passes our data.
+    unsafe { with_source(instance, 0, |source| source.size().x) }
+}
+
+unsafe extern "C" fn get_height(instance: *mut c_void) -> u32 {
+    // SAFETY: OBS passes our data.
+    unsafe { with_source(instance, 0, |source| source.size().y) }
+}
+
+unsafe extern "C" fn video_tick(instance: *mut c_void, seconds: f32) {
+    // SAFETY: OBS passes our data.
+    unsafe { with_source(instance, (), |source| source.tick(seconds)) }
+}
+
+unsafe extern "C" fn video_render(instance: *mut c_void, _: *mut sys::gs_effect_t) {
+    // SAFETY: OBS passes our data, and has entered the graphics context.
+    unsafe { with_source(instance, (), |source| source.render(&Graphics::already_entered())) }
+}
+
+pub fn register() {
+    let info = sys::obs_source_info {
+        id: c"ceetuber_avatar".as_ptr(),
+        type_: sys::OBS_SOURCE_TYPE_INPUT,
+        // Custom draw keeps a filter from drawing our texture itself: it covers only the avatar's part of the picture.
+        output_flags: sys::OBS_SOURCE_VIDEO | sys::OBS_SOURCE_SRGB | sys::OBS_SOURCE_CUSTOM_DRAW,
+        icon_type: sys::OBS_ICON_TYPE_CAMERA,
+        get_name: Some(get_name),
+        create: Some(create),
+        destroy: Some(destroy),
+        get_defaults: Some(get_defaults),
+        get_properties: Some(get_properties),
+        update: Some(update),
+        save: Some(save),
+        get_width: Some(get_width),
+        get_height: Some(get_height),
+        video_tick: Some(video_tick),
+        video_render: Some(video_render),
+        ..Default::default()
+    };
+    // SAFETY: libobs copies this many bytes of the table, and the id is static.
+    unsafe { sys::obs_register_source_s(&info, size_of_val(&info)) }
+}

@@ -1,0 +1,53 @@
+//! Hotkeys that belong to a source. OBS saves their bindings with it, by name.
+
+use super::{SourceHandle, c_string, guarded};
+use obs_sys as sys;
+use std::ffi::c_void;
+
+type Action = Box<dyn Fn(bool) + Send + Sync>;
+
+pub struct Hotkey {
+    id: sys::obs_hotkey_id,
+    /// Boxed twice, so that C can hold it by a thin pointer that never moves.
+    _action: Box<Action>,
+}
+
+impl Hotkey {
+    /// `action` is told whether the key went down or up.
+    pub fn register(
+        source: SourceHandle,
+        name: &str,
+        label: &str,
+        action: impl Fn(bool) + Send + Sync + 'static,
+    ) -> Self {
+        unsafe extern "C" fn call(
+            action: *mut c_void,
+            _: sys::obs_hotkey_id,
+            _: *mut sys::obs_hotkey_t,
+            pressed: bool,
+        ) {
+            // SAFETY: this is the pointer that was registered, and it lives until the hotkey is unregistered.
+            guarded((), || unsafe { (*action.cast::<Action>())(pressed) });
+        }
+        let action: Box<Action> = Box::new(Box::new(action));
+        let pointer = std::ptr::from_ref::<Action>(&action).cast_mut().cast();
+        // SAFETY: the source is alive, libobs copies the strings, and `pointer` is only ever read.
+        let id = unsafe {
+            sys::obs_hotkey_register_source(
+                source.0,
+                c_string(name).as_ptr(),
+                c_string(label).as_ptr(),
+                Some(call),
+                pointer,
+            )
+        };
+        Self { id, _action: action }
+    }
+}
+
+impl Drop for Hotkey {
+    fn drop(&mut self) {
+        // SAFETY: any id may be passed. It takes the lock that callbacks run under, so none runs after it.
+        unsafe { sys::obs_hotkey_unregister(self.id) }
+    }
+}

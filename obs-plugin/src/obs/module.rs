@@ -1,0 +1,54 @@
+//! The functions that OBS looks for in a plugin.
+
+use super::{callbacks, guarded, locale, logger};
+use obs_sys as sys;
+use std::ffi::c_char;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+/// The oldest OBS that we support, 29.0. A newer number would make older versions refuse the plugin.
+const API_VERSION: u32 = 29 << 24;
+
+static MODULE: AtomicPtr<sys::obs_module_t> = AtomicPtr::new(std::ptr::null_mut());
+
+#[unsafe(no_mangle)]
+extern "C" fn obs_module_set_pointer(module: *mut sys::obs_module_t) {
+    MODULE.store(module, Ordering::Release);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn obs_module_ver() -> u32 {
+    API_VERSION
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn obs_module_name() -> *const c_char {
+    c"Ceetuber Avatar".as_ptr()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn obs_module_set_locale(name: *const c_char) {
+    // SAFETY: OBS has set the module pointer, and passes a C string.
+    guarded((), || unsafe { locale::load(MODULE.load(Ordering::Acquire), name) });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn obs_module_load() -> bool {
+    guarded(false, || {
+        logger::install();
+        callbacks::register();
+        log::info!("version {} loaded", env!("CARGO_PKG_VERSION"));
+        true
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn obs_module_unload() {
+    guarded((), ceetuber::worker::join_all);
+}
+
+/// Without one of our own, the DLL would import XInput's.
+#[cfg(windows)]
+#[unsafe(no_mangle)]
+extern "system" fn DllMain(_module: *mut std::ffi::c_void, _reason: u32, _reserved: *mut std::ffi::c_void) -> i32 {
+    1
+}

@@ -1,0 +1,194 @@
+//! One Ceetuber Avatar source.
+//!
+//! Locks: `engine` and `microphone` are never held while waiting for anything of OBS's that could be waiting for
+//! them, and `display` is only taken inside the graphics context.
+
+use crate::handover::{self, Display, Painter};
+use crate::microphone::MicrophoneLink;
+use crate::obs::SourceHandle;
+use crate::obs::data::{Data, Layer};
+use crate::obs::graphics::Graphics;
+use ceetuber::engine::Engine;
+use ceetuber::pose::EXPRESSION_SLOTS;
+use ceetuber::settings::{FORMAT_VERSION, HandoverChoice, Settings};
+use ceetuber::status::Status;
+use ceetuber::text::Message;
+use glam::UVec2;
+use parking_lot::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+/// A source that OBS does not draw is not drawn by us either. These keep it going for a moment after OBS last drew
+/// it, and after a change, so that it has a fresh picture when it is shown.
+const TICKS_AFTER_RENDER: u32 = 10;
+const TICKS_AFTER_CHANGE: u32 = 45;
+
+const TICKS_BETWEEN_LOGS: u32 = 30;
+
+/// How long the dialog waits for a newly chosen avatar, to list its expressions or say what is wrong with it.
+const DIALOG_PATIENCE: Duration = Duration::from_millis(1500);
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Center,
+    ReleasePhone,
+    Expression(usize),
+}
+
+/// Always all of them: OBS drops the binding of a hotkey that is not registered when it saves.
+pub fn hotkeys() -> impl Iterator<Item = (String, Message, Action)> {
+    let fixed = [("center", Action::Center), ("release_phone", Action::ReleasePhone)];
+    let expression = |slot| {
+        (
+            format!("ceetuber.expression.{}", slot + 1),
+            Message::new("hotkey.expression").with("slot", slot + 1),
+            Action::Expression(slot),
+        )
+    };
+    fixed
+        .into_iter()
+        .map(|(key, action)| (format!("ceetuber.{key}"), Message::new(key), action))
+        .chain((0..EXPRESSION_SLOTS).map(expression))
+}
+
+/// What the dialog shows.
+pub struct Report {
+    pub status: Status,
+    pub expressions: Vec<String>,
+    pub is_loading: bool,
+}
+
+pub struct Source {
+    pub handle: SourceHandle,
+    engine: Mutex<Engine>,
+    microphone: Mutex<MicrophoneLink>,
+    painter: Painter,
+    display: Mutex<Display>,
+    size: Mutex<UVec2>,
+    awake_ticks: AtomicU32,
+    journal: Mutex<Journal>,
+}
+
+/// What was last logged, so that each change is logged once.
+#[derive(Default)]
+struct Journal {
+    ticks: u32,
+    lines: Vec<String>,
+}
+
+impl Source {
+    pub fn new(handle: SourceHandle, data: &Data) -> Self {
+        handover::note_obs_device();
+        let painter = Painter::start();
+        let source = Self {
+            handle,
+            engine: Mutex::new(Engine::new(data.settings(), handover::open_gpu)),
+            microphone: Mutex::default(),
+            display: Mutex::new(Display::default()),
+            painter,
+            size: Mutex::default(),
+            awake_ticks: AtomicU32::new(0),
+            journal: Mutex::default(),
+        };
+        source.update(data);
+        source
+    }
+
+    pub fn size(&self) -> UVec2 {
+        *self.size.lock()
+    }
+
+    pub fn update(&self, data: &Data) {
+        let settings = data.settings();
+        *self.size.lock() = UVec2::new(settings.width, settings.height);
+        self.microphone.lock().apply(&settings);
+        self.painter.allow_sharing(settings.handover == HandoverChoice::Auto);
+        self.engine.lock().apply(settings);
+        self.awake_ticks.fetch_max(TICKS_AFTER_CHANGE, Ordering::Relaxed);
+    }
+
+    pub fn save(&self, data: &Data) {
+        // A scene from a later release keeps its number, so that release will not migrate it twice.
+        if data.get("version").is_none() {
+            data.set("version", &FORMAT_VERSION.into(), Layer::Stored);
+        }
+        let renamed = self.microphone.lock().renamed();
+        if let Some((_, name)) = renamed.filter(|(old, _)| data.settings().microphone_source == *old) {
+            data.set("microphone_source", &name.into(), Layer::Stored);
+        }
+    }
+
+    pub fn act(&self, action: Action, pressed: bool) {
+        let mut engine = self.engine.lock();
+        match action {
+            Action::Center if pressed => engine.performer.center(),
+            Action::ReleasePhone if pressed => engine.performer.release_phone(),
+            Action::Expression(slot) => engine.expression_key(slot, pressed),
+            _ => {}
+        }
+    }
+
+    pub fn tick(&self, elapsed_seconds: f32) {
+        let (microphone, microphone_problem) = {
+            let mut link = self.microphone.lock();
+            (link.tick(elapsed_seconds), link.problem())
+        };
+        let mut engine = self.engine.lock();
+        engine.performer.microphone = microphone;
+        engine.output = self.painter.status();
+        engine.output.problems.extend(microphone_problem);
+        let pose = engine.track(elapsed_seconds);
+        if engine.swap_avatar() {
+            self.awake_ticks.fetch_max(TICKS_AFTER_CHANGE, Ordering::Relaxed);
+        }
+        if self.awake_ticks.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |ticks| ticks.checked_sub(1)).is_ok() {
+            engine.animate(&pose, elapsed_seconds);
+            engine.avatar().inspect(|avatar| self.painter.paint(&avatar.model, &avatar.puppet.scene));
+        }
+        self.journal.lock().note(self.handle, &engine);
+    }
+
+    pub fn render(&self, graphics: &Graphics) {
+        self.awake_ticks.fetch_max(TICKS_AFTER_RENDER, Ordering::Relaxed);
+        self.display.lock().show(graphics, &self.painter, self.size());
+    }
+
+    /// For the dialog, whose `settings` OBS has not passed on yet. It may wait, so never call it from the tick.
+    pub fn report(&self, settings: &Settings) -> Report {
+        self.engine.lock().apply(settings.clone());
+        let deadline = Instant::now() + DIALOG_PATIENCE;
+        loop {
+            let mut engine = self.engine.lock();
+            if engine.swap_avatar() {
+                self.awake_ticks.fetch_max(TICKS_AFTER_CHANGE, Ordering::Relaxed);
+            }
+            if !engine.is_busy() || Instant::now() >= deadline {
+                let choices = engine.avatar().into_iter().flat_map(|avatar| avatar.puppet.face.choices());
+                let expressions = choices.map(|(_, name)| name.to_owned()).collect();
+                return Report { status: engine.status(), expressions, is_loading: engine.is_loading() };
+            }
+            drop(engine);
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+impl Journal {
+    /// Only problems and a change of phone: states that come and go with the performer would flood the log.
+    fn note(&mut self, source: SourceHandle, engine: &Engine) {
+        self.ticks = (self.ticks + 1) % TICKS_BETWEEN_LOGS;
+        if self.ticks != 0 {
+            return;
+        }
+        let Status { input, problems, .. } = engine.status();
+        let problems = problems
+            .into_iter()
+            .chain((input.code() == "error").then(|| input.message()))
+            .map(|problem| problem.to_string());
+        let sender =
+            input.sender.map(|(address, protocol)| format!("following {} at {address}", protocol.wire_format().name()));
+        let lines: Vec<_> = problems.chain(sender).collect();
+        lines.iter().filter(|line| !self.lines.contains(line)).for_each(|line| log::info!("{}: {line}", source.name()));
+        self.lines = lines;
+    }
+}

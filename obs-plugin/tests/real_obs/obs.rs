@@ -1,0 +1,218 @@
+//! Real OBS under Xvfb, with the packaged plugin, driven through obs-websocket.
+
+use crate::common::{eventually, free_port, skipped};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::RgbaImage;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use std::io::{BufRead, BufReader};
+use std::net::TcpStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use tungstenite::WebSocket;
+
+pub const SIDE: u32 = 320;
+pub const SCENE: &str = "Scene";
+
+/// OBS on a software driver takes all the cores there are.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
+/// Ended when dropped, so that a failed test leaves nothing running.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+/// A screen and a configuration, which outlast a restart of OBS.
+pub struct Desk {
+    pub folder: tempfile::TempDir,
+    display: String,
+    _screen: Process,
+    _turn: MutexGuard<'static, ()>,
+}
+
+pub struct Obs<'a> {
+    socket: WebSocket<TcpStream>,
+    process: Process,
+    desk: &'a Desk,
+}
+
+impl Desk {
+    pub fn new() -> Option<Self> {
+        let Some(package) = std::env::var_os("CEETUBER_PACKAGE") else {
+            skipped("CEETUBER_PACKAGE is not set; run scripts/test");
+            return None;
+        };
+        let turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = tempfile::tempdir().unwrap();
+        let config = folder.path().join("obs-studio");
+        let profile = config.join("basic/profiles/Untitled");
+        [&config.join("plugins"), &profile].into_iter().for_each(|path| std::fs::create_dir_all(path).unwrap());
+        assert!(
+            Command::new("tar")
+                .arg("-xzf")
+                .arg(package)
+                .arg("-C")
+                .arg(config.join("plugins"))
+                .status()
+                .unwrap()
+                .success()
+        );
+        let video = format!(
+            "[General]\nName=Untitled\n[Video]\nBaseCX={SIDE}\nBaseCY={SIDE}\nOutputCX={SIDE}\nOutputCY={SIDE}\nFPSCommon=30\n"
+        );
+        std::fs::write(profile.join("basic.ini"), video).unwrap();
+
+        let arguments = ["-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp"];
+        let mut screen =
+            Process(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let number = BufReader::new(screen.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        Some(Self { folder, display: format!(":{number}"), _screen: screen, _turn: turn })
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.folder.path().join(relative)
+    }
+
+    /// The packaged command.
+    pub fn ceetuber(&self) -> Command {
+        let mut command = Command::new(self.path("obs-studio/plugins/ceetuber/bin/ceetuber"));
+        command.env("XDG_CONFIG_HOME", self.folder.path()).env("XDG_RUNTIME_DIR", self.folder.path());
+        command
+    }
+
+    pub fn start(&self) -> Obs<'_> {
+        self.start_with(&[])
+    }
+
+    pub fn start_with(&self, environment: &[(&str, &Path)]) -> Obs<'_> {
+        let (port, password) = (free_port(), format!("{:x}", fastrand::u128(..)));
+        let settings = format!(
+            "[General]\nFirstRun=true\nLastVersion=486539266\n[BasicWindow]\nPreviewEnabled=false\n\
+             [Basic]\nProfile=Untitled\nProfileDir=Untitled\nSceneCollection=Untitled\nSceneCollectionFile=Untitled\n\
+             [OBSWebSocket]\nFirstLoad=false\nServerEnabled=true\nServerPort={port}\nAuthRequired=true\nServerPassword={password}\n"
+        );
+        std::fs::write(self.path("obs-studio/global.ini"), settings).unwrap();
+        let log = std::fs::File::create(self.path("log.txt")).unwrap();
+        let mut command = Command::new("obs");
+        command
+            .args(["--multi", "--disable-missing-files-check"])
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY");
+        command
+            .envs(["HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"].map(|name| (name, self.folder.path())))
+            .envs(environment.iter().copied());
+        let process = Process(command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
+
+        let stream = eventually("obs-websocket listens", || TcpStream::connect(("127.0.0.1", port)).ok());
+        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        let mut obs = Obs {
+            socket: tungstenite::client(format!("ws://127.0.0.1:{port}"), stream).unwrap().0,
+            process,
+            desk: self,
+        };
+        let hello = obs.receive()["authentication"].take();
+        let hashed = |text: &str, salt: &Value| {
+            BASE64_STANDARD.encode(Sha256::digest(format!("{text}{}", salt.as_str().unwrap())))
+        };
+        let authentication = hashed(&hashed(&password, &hello["salt"]), &hello["challenge"]);
+        obs.exchange(1, json!({ "rpcVersion": 1, "authentication": authentication, "eventSubscriptions": 0 }));
+        eventually("OBS has loaded its scenes", || {
+            obs.log()
+                .contains("Loaded scenes")
+                .then_some(())
+                .or(obs.log().contains("No scene file found").then_some(()))
+        });
+        eventually("the scene exists", || obs.try_request("GetSceneItemList", json!({ "sceneName": SCENE })).ok());
+        obs
+    }
+}
+
+impl Obs<'_> {
+    fn receive(&mut self) -> Value {
+        let message = self.socket.read().unwrap_or_else(|error| panic!("OBS is gone ({error}):\n{}", self.log()));
+        serde_json::from_str::<Value>(message.to_text().unwrap()).unwrap()["d"].take()
+    }
+
+    fn exchange(&mut self, operation: u8, data: Value) -> Value {
+        self.socket.send(json!({ "op": operation, "d": data }).to_string().into()).unwrap();
+        self.receive()
+    }
+
+    fn try_request(&mut self, kind: &str, data: Value) -> Result<Value, Value> {
+        let mut answer = self.exchange(6, json!({ "requestType": kind, "requestId": "1", "requestData": data }));
+        if answer["requestStatus"]["result"] == true { Ok(answer["responseData"].take()) } else { Err(answer) }
+    }
+
+    pub fn request(&mut self, kind: &str, data: Value) -> Value {
+        self.try_request(kind, data).unwrap()
+    }
+
+    /// Returns the scene item's id.
+    pub fn add(&mut self, name: &str, kind: &str, settings: Value) -> Value {
+        self.request(
+            "CreateInput",
+            json!({ "sceneName": SCENE, "inputName": name, "inputKind": kind, "inputSettings": settings }),
+        )["sceneItemId"]
+            .take()
+    }
+
+    /// Small, still, and otherwise as a user gets it.
+    pub fn add_avatar(&mut self, name: &str, settings: Value) -> Value {
+        let mut all = json!({ "width": SIDE, "height": SIDE, "idle_motion": false, "port": free_port() });
+        all.as_object_mut().unwrap().extend(settings.as_object().unwrap().clone());
+        self.add(name, "ceetuber_avatar", all)
+    }
+
+    pub fn set(&mut self, name: &str, settings: Value) {
+        self.request("SetInputSettings", json!({ "inputName": name, "inputSettings": settings }));
+    }
+
+    pub fn settings(&mut self, name: &str) -> Value {
+        self.request("GetInputSettings", json!({ "inputName": name }))["inputSettings"].take()
+    }
+
+    pub fn hotkey(&mut self, name: &str) {
+        self.request("TriggerHotkeyByName", json!({ "hotkeyName": name }));
+    }
+
+    pub fn press(&mut self, name: &str, button: &str) {
+        self.request("PressInputPropertiesButton", json!({ "inputName": name, "propertyName": button }));
+    }
+
+    pub fn screenshot(&mut self, name: &str) -> RgbaImage {
+        let answer = self.request("GetSourceScreenshot", json!({ "sourceName": name, "imageFormat": "png" }));
+        let encoded = answer["imageData"].as_str().unwrap().split_once(',').unwrap().1;
+        image::load_from_memory(&BASE64_STANDARD.decode(encoded).unwrap()).unwrap().into_rgba8()
+    }
+
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.desk.path("log.txt")).unwrap()).into()
+    }
+
+    /// Checks that OBS exits cleanly, with no leak and no panic of ours, and returns its log.
+    pub fn quit(mut self) -> String {
+        self.socket.close(None).unwrap();
+        while self.socket.read().is_ok() {}
+        // Stock OBS 29 sometimes crashes if it is stopped just after a client has left.
+        std::thread::sleep(Duration::from_secs(1));
+        assert!(
+            Command::new("sh")
+                .args(["-c", "kill -INT $0", &self.process.0.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let status = eventually("OBS exits", || self.process.0.try_wait().unwrap());
+        let log = self.log();
+        assert!(status.success() && log.contains("Number of memory leaks: 0"), "{status}:\n{log}");
+        assert!(!log.contains("internal error") && !log.contains("GPU error"), "{log}");
+        log
+    }
+}

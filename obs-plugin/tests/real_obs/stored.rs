@@ -1,0 +1,65 @@
+//! What the user stores: settings, key bindings and presets.
+
+use crate::common::until;
+use crate::first_features;
+use crate::obs::Desk;
+use serde_json::{Value, json};
+
+#[test]
+fn settings_and_key_bindings_survive_a_restart() {
+    let Some(desk) = Desk::new() else { return };
+    let mut obs = desk.start();
+    obs.add_avatar("ghost", json!({ "input": "manual", "manual_yaw": 25, "gain_pitch": 1.7, "show_ornaments": false }));
+    first_features(&mut obs, "ghost");
+    obs.quit();
+
+    // obs-websocket cannot bind a key, so the binding is put where OBS's own dialog would put it.
+    let collection = desk.path("obs-studio/basic/scenes/Untitled.json");
+    let read = || serde_json::from_slice::<Value>(&std::fs::read(&collection).unwrap()).unwrap();
+    let ours = |scenes: &Value| {
+        scenes["sources"].as_array().unwrap().iter().position(|source| source["id"] == "ceetuber_avatar").unwrap()
+    };
+    let mut scenes = read();
+    let (index, binding) = (ours(&scenes), json!([{ "key": "OBS_KEY_F7" }]));
+    let source = &mut scenes["sources"][index];
+    assert_eq!(source["settings"]["version"], 1);
+    assert_eq!(source["hotkeys"].as_object().unwrap().len(), 10);
+    source["hotkeys"]["ceetuber.expression.1"] = binding.clone();
+    std::fs::write(&collection, scenes.to_string()).unwrap();
+
+    let mut obs = desk.start();
+    assert_eq!(obs.settings("ghost")["gain_pitch"], 1.7);
+    until("the stored turn shows", || first_features(&mut obs, "ghost").x < 140.0);
+    let open = first_features(&mut obs, "ghost").count;
+    obs.request("TriggerHotkeyByKeySequence", json!({ "keyId": "OBS_KEY_F7" }));
+    until("the bound key plays its expression", || first_features(&mut obs, "ghost").count < open * 0.8);
+    obs.quit();
+    let scenes = read();
+    assert_eq!(scenes["sources"][ours(&scenes)]["hotkeys"]["ceetuber.expression.1"], binding);
+}
+
+#[test]
+fn a_preset_goes_out_and_in_through_the_dialog_and_a_broken_one_changes_nothing() {
+    let Some(desk) = Desk::new() else { return };
+    let (mut obs, path) = (desk.start(), desk.path("mon thème 100%s.json"));
+    obs.add_avatar(
+        "first",
+        json!({ "avatar": "rectangle", "gain": 2.5, "hat_color": 0xff30_2010u32, "export_path": path }),
+    );
+    obs.add_avatar("second", json!({ "import_path": path, "phone_address": "127.0.0.9" }));
+    obs.press("first", "export_preset");
+    obs.press("second", "import_preset");
+    let imported = obs.settings("second");
+    assert_eq!(
+        [&imported["avatar"], &imported["gain"], &imported["hat_color"]],
+        [&json!("rectangle"), &json!(2.5), &json!(0xff30_2010u32)]
+    );
+    assert_eq!(imported["phone_address"], "127.0.0.9");
+    until("the imported avatar shows", || obs.screenshot("second").get_pixel(160, 90).0 == [0x5c, 0xc8, 0xb4, 255]);
+
+    std::fs::write(&path, r#"{"version": 1, "settings": {"gain": 0.5, "#).unwrap();
+    obs.press("second", "import_preset");
+    assert_eq!(obs.settings("second"), imported);
+    let log = obs.quit();
+    assert!(log.contains("Nothing was changed") && log.contains("mon thème 100%s.json"), "{log}");
+}

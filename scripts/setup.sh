@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Shared by the scripts: goes to the project's root, and installs what is missing.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+export CARGO_TARGET_DIR=$target
+PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+
+fail() {
+    echo "$(basename "$0"): $*" >&2
+    exit 1
+}
+
+# Takes Debian and Ubuntu package names.
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This system has no apt. If the next steps fail, install your distribution's versions of: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_build_tools() {
+    need_packages build-essential pkg-config libudev-dev
+    local wanted
+    wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+    if ! command -v cargo >/dev/null; then
+        need_packages curl ca-certificates
+        echo "Installing Rust from rustup.rs"
+        curl --proto '=https' -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path
+    fi
+    if ! printf '%s\n' "$wanted" "$(rustc -V | cut -d' ' -f2)" | sort -VC; then
+        command -v rustup >/dev/null || fail "Rust $wanted or later is needed; get it from https://rustup.rs"
+        rustup toolchain install "$wanted"
+        export RUSTUP_TOOLCHAIN=$wanted
+    fi
+}
+
+need_obs() {
+    command -v obs >/dev/null || need_packages obs-studio obs-plugins
+    need_packages libvulkan1 mesa-vulkan-drivers libgl1-mesa-dri libegl1
+}

@@ -1,0 +1,23 @@
+//! The engine without OBS. One program, so that it is linked once.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod command_line;
+mod formats;
+mod gamepad;
+mod ghost;
+mod microphone;
+mod phone;
+mod physics;
+mod pose;
+mod relay;
+mod settings;
+mod smoothing;
+mod wire;
+
+/// Seeded and quick.
+fn property_runs() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2027);
+    proptest::test_runner::Config { cases: 400, rng_seed, failure_persistence: None, ..Default::default() }
+}

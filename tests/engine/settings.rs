@@ -1,0 +1,120 @@
+//! The settings table, the words that go with it, and presets.
+
+use crate::common::settings;
+use ceetuber::settings::preset::{export, import};
+use ceetuber::settings::{Color, Kind, Settings, TABLE, manual_page};
+use ceetuber::text::{ENGLISH, Message};
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+#[test]
+fn the_public_settings_have_their_promised_defaults() {
+    let promised = json!({
+        "avatar": "ghost", "model_path": "", "input": "phone", "port": 49983, "phone_address": "", "microphone_source": "",
+        "width": 1080, "height": 1080, "mirror": true, "idle_motion": true, "gain": 1.0, "gain_yaw": 1.0, "gain_pitch": 1.0,
+        "gain_roll": 1.0, "gain_gaze": 1.0, "manual_yaw": 0.0, "manual_pitch": 0.0, "manual_roll": 0.0, "manual_gaze_x": 0.0,
+        "manual_gaze_y": 0.0, "manual_blink_l": 0.0, "manual_blink_r": 0.0, "relay_port": 0, "relay_url": "",
+    });
+    for (key, value) in promised.as_object().unwrap() {
+        assert_eq!(&(TABLE.iter().find(|spec| spec.key == key).unwrap().get)(&Settings::default()), value, "{key}");
+    }
+    let (read_back, errors) = Settings::read(|spec| Some((spec.get)(&Settings::default())));
+    assert!(errors.is_empty() && read_back == Settings::default(), "every default is within its own range");
+}
+
+#[test]
+fn every_setting_and_message_has_its_words() {
+    for spec in TABLE {
+        let choices = if let Kind::Choice(names) = spec.kind { names } else { &[] };
+        for message in [spec.label(), spec.tooltip(), spec.group_label()].into_iter().chain(choices.iter().map(|it| spec.choice_label(it))) {
+            assert!(ENGLISH.contains_key(&*message.key), "{}", message.key);
+        }
+    }
+    let sources = [include_str!("../../src/status.rs"), include_str!("../../obs-plugin/src/dialog.rs"), include_str!("../../src/avatars/loader.rs")];
+    let is_key = |text: &&str| ["status.", "problem.", "preset."].iter().any(|start| text.starts_with(start));
+    let used: Vec<_> = sources.iter().flat_map(|source| source.split('"')).filter(is_key).collect();
+    assert!(used.len() > 25 && used.iter().all(|key| ENGLISH.contains_key(key)), "{used:?}");
+}
+
+#[test]
+fn the_manuals_settings_page_is_current() {
+    let page = include_str!("../../docs/settings.md").replace("\r\n", "\n");
+    assert!(page == manual_page::markdown(), "run: ceetuber settings > docs/settings.md");
+}
+
+#[test]
+fn values_are_clamped_and_wrong_ones_are_refused_by_name() {
+    let set = settings(json!({ "width": 9000, "height": "12", "gain": -1, "mirror": "False", "hat_color": "#102030", "sheet_color": 0xff30_2010u32 }));
+    assert_eq!((set.width, set.height, set.gain, set.mirror), (4096, 64, 0.0, false));
+    assert_eq!([set.hat_color, set.sheet_color], [Color([0x10, 0x20, 0x30]); 2]);
+    let refusal = |key, value| Settings::default().set(key, &value).unwrap_err().to_string();
+    assert!(refusal("gain_yew", json!(1)).contains("the nearest is \"gain_yaw\""));
+    assert!(refusal("quality", json!("ultra")).contains("low, medium, high"));
+    assert!(refusal("gain", json!("NaN")).contains("0 to 3"));
+}
+
+#[test]
+fn only_controls_that_apply_are_shown_and_only_lists_and_switches_lay_the_dialog_out() {
+    let shown = |values, key| (TABLE.iter().find(|spec| spec.key == key).unwrap().applies)(&settings(values));
+    assert!(shown(json!({}), "port") && !shown(json!({}), "manual_yaw") && !shown(json!({}), "model_path"));
+    assert!(!shown(json!({ "input": "manual" }), "port") && shown(json!({ "input": "manual" }), "manual_yaw"));
+    assert!(shown(json!({}), "pom_range") && !shown(json!({ "avatar": "rectangle" }), "pom_range") && !shown(json!({ "show_hat": false }), "pom_range"));
+    let laying_out: Vec<_> = TABLE.iter().filter(|spec| spec.affects_others()).map(|spec| spec.key).collect();
+    assert_eq!(laying_out, ["avatar", "model_path", "input", "microphone_source", "lip_sync", "show_hat", "show_ornaments", "smoothing"]);
+}
+
+#[test]
+fn users_text_stays_text_in_messages() {
+    let message = Message::new("problem.avatar").with("name", "{cause}%s.vrm").with("cause", "{name}");
+    assert_eq!(message.to_string(), "Cannot show {cause}%s.vrm: {name}.");
+}
+
+#[test]
+fn a_preset_brings_back_what_was_exported_but_not_where_this_pc_connects() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("プリセット.json");
+    let mine = settings(json!({ "gravity": 3.3, "hat_color": "#123456", "expression_4": "sad", "phone_address": "10.1.2.3", "relay_port": 9000 }));
+    export(&Settings::default(), &path).unwrap();
+    export(&mine, &path).unwrap();
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1, "no temporary file is left");
+    assert!(!std::fs::read_to_string(&path).unwrap().contains("10.1.2.3"));
+    let (imported, skipped) = import(&settings(json!({ "zoom": 2, "phone_address": "10.9.9.9" })), &path).unwrap();
+    assert!(skipped.is_empty());
+    assert_eq!(imported, Settings { phone_address: "10.9.9.9".into(), relay_port: 0, ..mine });
+}
+
+#[test]
+fn untidy_presets_are_normalised_and_broken_ones_get_a_message() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let read = |bytes: &[u8]| {
+        std::fs::write(&file, bytes).unwrap();
+        import(&Settings::default(), file.path()).map_err(|error| error.to_string())
+    };
+    let text = "{\r\n\"version\": 1, \"settings\": {\"gain\": 99, \"zoom\": \"big\", \"sparkle\": 1, \"relay_port\": 80}}";
+    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes(), format!("\u{feff}{text}").as_bytes(), &utf16] {
+        let (imported, skipped) = read(bytes).unwrap();
+        assert_eq!((imported, skipped.len()), (Settings { gain: 3.0, ..Settings::default() }, 2));
+    }
+    assert!(read(br#"{"version": 2, "settings": {}}"#).unwrap_err().contains("version 2"));
+    assert!(read(br#"{"version": 1, "settings": {"#).unwrap_err().contains("line 1"));
+    assert!(read(br#"{"name": "a scene collection"}"#).unwrap_err().contains("not a Ceetuber preset"));
+    assert!(read(&vec![b' '; 2 << 20]).unwrap_err().contains("limit of 1 MB"));
+}
+
+proptest! {
+    #![proptest_config(crate::property_runs())]
+
+    #[test]
+    fn whatever_is_stored_reads_as_settings_that_are_in_range(
+        value in prop_oneof![any::<f64>().prop_map(Value::from), any::<i64>().prop_map(Value::from), ".{0,8}".prop_map(Value::from), Just(json!([true]))],
+    ) {
+        let (read, _) = Settings::read(|_| Some(value.clone()));
+        for spec in TABLE {
+            if let Kind::Slider { min, max, .. } = spec.kind {
+                prop_assert!((min..=max).contains(&(spec.get)(&read).as_f64().unwrap()));
+            }
+        }
+        prop_assert!((64..=4096).contains(&read.width) && read.port > 0);
+    }
+}
