@@ -5,12 +5,13 @@ override SHADOW_TAPS: u32 = 0u;
 override GLOSSY: bool = true;
 override CLOTH: bool = false;
 override PROBED: bool = false;
+// Where triangles are only a few pixels across, their corners are enough to carry soft shadows.
+override SHADOWED_AT_VERTICES: bool = false;
 
-const PI = 3.14159265;
-// The levels that stand for roughness 1; the same numbers are in render/studio.rs and render/probes.rs.
-const STUDIO_ROUGHEST_LEVEL = 6.0;
-const PROBE_ROUGHEST_LEVEL = 4.0;
-const SHADOW_SOFTNESS_TEXELS = 2.6;
+// The levels that are blurred most; render/studio.rs and render/probes.rs have the same numbers.
+const STUDIO_LAST_LEVEL = 7.0;
+const PROBE_LAST_LEVEL = 4.0;
+const SHADOW_SOFTNESS_TEXELS = 2.4;
 
 fn key_light_reaching(position: vec3f, normal: vec3f) -> f32 {
     if SHADOW_TAPS == 0u {
@@ -52,14 +53,14 @@ fn mirrored(in: Surface, normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
     let ray = reflect(-view, normal);
     // Cube maps are left-handed.
     let lookup = ray * vec3f(1.0, 1.0, -1.0);
-    // On a small ball one pixel spans many texels, which blurs as roughness does.
-    let pixel_level = log2(max(length(fwidth(ray)) * 200.0, 1.0));
-    let level = min(max(sqrt(roughness) * STUDIO_ROUGHEST_LEVEL, pixel_level), STUDIO_ROUGHEST_LEVEL);
-    let far = textureSampleLevel(studio, smooth_sampler, lookup, level).rgb * frame.ambient;
+    // Each level doubles the blur. On a small ball one pixel spans many texels, which blurs as roughness does.
+    let level = STUDIO_LAST_LEVEL + log2(max(1.15 * roughness * roughness, 0.3 * length(fwidth(ray))));
+    // The glow stands in for the light that the avatar itself throws on the surface and on the room.
+    let far = textureSampleLevel(studio, smooth_sampler, lookup, level).rgb * frame.ambient + studio_irradiance(vec3f(0.0, 0.0, 1.0)) * 0.45;
     if !PROBED {
         return far;
     }
-    let near = textureSampleLevel(probes, smooth_sampler, lookup, in.probe, clamp(level - 1.0, 0.0, PROBE_ROUGHEST_LEVEL));
+    let near = textureSampleLevel(probes, smooth_sampler, lookup, in.probe, clamp(level - 0.5, 0.0, PROBE_LAST_LEVEL));
     return near.rgb + far * (1.0 - near.a);
 }
 
@@ -72,55 +73,110 @@ fn tone_mapped(radiance: vec3f) -> vec3f {
     return mix(vec3f(compressed), color * (compressed / peak), 1.0 / (0.15 * (peak - compressed) + 1.0));
 }
 
+struct Point {
+    position: vec3f,
+    normal: vec3f,
+    base: vec3f,
+    metallic: f32,
+    roughness: f32,
+    // The shares of the surroundings and of the key light that reach it.
+    openness: f32,
+    key_light: f32,
+}
+
+// `reflection` is what a glossy surface sees in the mirror direction.
+fn radiance(point: Point, view: vec3f, reflection: vec3f) -> vec3f {
+    let normal = point.normal;
+    let grazing = 1.0 - saturate(dot(normal, view));
+    // The lamps are broad and stand close, so what hides the surroundings hides part of them too.
+    let lamps = mat3x3f(
+        frame.light_color[0].rgb * point.key_light * mix(point.openness, 1.0, 0.6),
+        frame.light_color[1].rgb * point.openness,
+        frame.light_color[2].rgb * point.openness,
+    );
+    let toward = mat3x3f(frame.light_toward[0].xyz, frame.light_toward[1].xyz, frame.light_toward[2].xyz);
+    let surroundings = studio_irradiance(normal) * point.openness;
+    if CLOTH {
+        // Light scatters among the fibres and carries on past the edge of the lit side.
+        let wrapped = saturate((normal * toward + 0.3) / 1.3);
+        let arriving = lamps * (wrapped * mix(wrapped, vec3f(1.0), 0.5)) + surroundings;
+        // Fibres that stand up catch light where the surface turns away. Rougher cloth spreads that further in.
+        let sheen = material.sheen.rgb * mix(fifth_power(grazing), grazing * grazing, material.sheen.w * point.roughness);
+        return arriving * (mix(point.base, point.base * 0.9 + 0.12, sheen) + 0.03);
+    }
+
+    // How much of the surroundings is mirrored: Karis's fit of the split-sum table.
+    let head_on = mix(vec3f(0.04), point.base, point.metallic);
+    let fit = point.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    let edge = min(fit.x * fit.x, exp2(-9.28 * (1.0 - grazing))) * fit.x + fit.y;
+    let reflectance = head_on * (fit.z - 1.04 * edge) + (fit.w + 1.04 * edge);
+    let arriving = lamps * saturate(normal * toward) + surroundings;
+    let diffuse = point.base * (1.0 - point.metallic) * arriving;
+    if !GLOSSY {
+        return diffuse + arriving * reflectance;
+    }
+    // No lamp is a point, so no highlight is smaller than this.
+    let widened = max(point.roughness, 0.22);
+    return diffuse + reflection * reflectance * point.openness
+        + lamps[0] * highlight(normal, view, toward[0], widened, head_on)
+        + lamps[1] * highlight(normal, view, toward[1], widened, head_on)
+        + lamps[2] * highlight(normal, view, toward[2], widened, head_on);
+}
+
+@vertex
+fn physical_vertex(in: Vertex, @builtin(instance_index) probe: u32) -> Surface {
+    var out = surface_at(in, probe);
+    if SHADOWED_AT_VERTICES {
+        out.normal.w = key_light_reaching(in.position.xyz, in.normal);
+    }
+    return out;
+}
+
 @fragment
 fn physical(in: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let base = base_color(in);
     let measured = texel_or_white(METALLIC_ROUGHNESS, texture_3, sampler_3, in.uvs);
-    let metallic = material.metallic * measured.b;
-    let roughness = max(material.roughness * measured.g, 0.07);
     let baked = mix(1.0, texel_or_white(OCCLUSION, texture_4, sampler_4, in.uvs).r, material.occlusion_strength);
-    let openness = saturate(in.position.w) * baked;
     let smooth_normal = facing_normal(in, is_front);
-    let normal = mapped_normal(in, smooth_normal, is_front);
-    let view = unit(frame.eye - in.position.xyz);
-    let grazing = 1.0 - saturate(dot(normal, view));
-    let head_on = mix(vec3f(0.04), base.rgb, metallic);
-
-    // The lamps are broad and stand close, so what hides the surroundings hides part of them too.
-    let lamps = mat3x3f(
-        frame.light_color[0].rgb * key_light_reaching(in.position.xyz, smooth_normal) * mix(openness, 1.0, 0.6),
-        frame.light_color[1].rgb * openness,
-        frame.light_color[2].rgb * openness,
+    var point = Point(
+        in.position.xyz,
+        mapped_normal(in, smooth_normal, is_front),
+        base.rgb,
+        material.metallic * measured.b,
+        max(material.roughness * measured.g, 0.05),
+        saturate(in.position.w) * baked,
+        saturate(in.normal.w),
     );
-    let toward = mat3x3f(frame.light_toward[0].xyz, frame.light_toward[1].xyz, frame.light_toward[2].xyz);
-    var lit = saturate(normal * toward);
-    if CLOTH {
-        // Light scatters among the fibres and carries on past the edge of the lit side.
-        let wrapped = saturate((normal * toward + 0.45) / 1.45);
-        lit = wrapped * mix(wrapped, vec3f(1.0), 0.45);
+    if !SHADOWED_AT_VERTICES {
+        point.key_light = key_light_reaching(point.position, smooth_normal);
     }
-    let surroundings = studio_irradiance(normal) * openness;
-    let arriving = lamps * lit + surroundings;
-    var color = base.rgb * (1.0 - metallic) * arriving;
-
-    // How much of the surroundings is mirrored: Karis's fit of the split-sum table.
-    let fit = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
-    let edge = min(fit.x * fit.x, exp2(-9.28 * (1.0 - grazing))) * fit.x + fit.y;
-    let reflectance = head_on * (fit.z - 1.04 * edge) + (fit.w + 1.04 * edge);
+    let view = unit(frame.eye - point.position);
+    var reflection = vec3f(0.0);
     if GLOSSY {
-        color += mirrored(in, normal, view, roughness) * reflectance * openness;
-        // No lamp is a point, so no highlight is smaller than this.
-        let widened = max(roughness, 0.2);
-        color += lamps[0] * highlight(normal, view, toward[0], widened, head_on)
-            + lamps[1] * highlight(normal, view, toward[1], widened, head_on)
-            + lamps[2] * highlight(normal, view, toward[2], widened, head_on);
-    } else {
-        color += arriving * reflectance;
+        reflection = mirrored(in, point.normal, view, point.roughness);
     }
-    if CLOTH {
-        // Fibres that stand up catch light where the surface turns away. Rougher cloth spreads that further in.
-        let sheen = mix(fifth_power(grazing), grazing * grazing, material.sheen.w);
-        color = mix(color, arriving * mix(base.rgb, vec3f(1.0), 0.22) * 1.35, material.sheen.rgb * sheen);
-    }
-    return finish(tone_mapped(color + emitted(in)), base.a);
+    return finish(tone_mapped(radiance(point, view, reflection) + emitted(in)), base.a);
+}
+
+struct Lit {
+    @builtin(position) clip: vec4f,
+    @location(0) color: vec4f,
+    @location(1) uvs: vec4f,
+}
+
+// For matt, finely divided surfaces with no relief, such as thread and fibres. A GPU shades whole blocks of pixels
+// for even the smallest triangle, so for these the vertices are far cheaper.
+@vertex
+fn lit_vertex(in: Vertex) -> Lit {
+    let base = material.base * in.color * vec4f(select(material.plain_color, vec3f(1.0), has(TEXTURES, BASE)), 1.0);
+    let key_light = key_light_reaching(in.position.xyz, in.normal);
+    let point = Point(in.position.xyz, in.normal, base.rgb, material.metallic, material.roughness, in.position.w, key_light);
+    let color = tone_mapped(radiance(point, unit(frame.eye - point.position), vec3f(0.0)) + material.emissive.rgb);
+    return Lit(surface_at(in, 0u).clip, vec4f(color, base.a), in.uvs);
+}
+
+@fragment
+fn lit(in: Lit) -> @location(0) vec4f {
+    let color = in.color * texel_or_white(BASE, texture_0, sampler_0, in.uvs);
+    return finish(color.rgb, color.a);
 }

@@ -24,6 +24,8 @@ struct Material {
     roughness: f32,
     occlusion_strength: f32,
     normal_scale: f32,
+    // Stands in for a colour map that is left out.
+    plain_color: vec3f,
     cutoff: f32,
     uv_transforms: array<mat2x4f, 5>,
 }
@@ -51,15 +53,21 @@ struct Surface {
     @builtin(position) clip: vec4f,
     // w: the share of the surroundings that no ball hides.
     @location(0) position: vec4f,
-    @location(1) normal: vec3f,
+    // w: the share of the key light that reaches it.
+    @location(1) normal: vec4f,
     @location(2) uvs: vec4f,
     @location(3) color: vec4f,
     @location(4) @interpolate(flat) probe: u32,
 }
 
+fn surface_at(in: Vertex, probe: u32) -> Surface {
+    let clip = frame.clip_from_model * vec4f(in.position.xyz, 1.0);
+    return Surface(clip, in.position, vec4f(in.normal, 1.0), in.uvs, in.color, probe);
+}
+
 @vertex
-fn vertex(in: Vertex, @builtin(instance_index) probe: u32) -> Surface {
-    return Surface(frame.clip_from_model * vec4f(in.position.xyz, 1.0), in.position, in.normal, in.uvs, in.color, probe);
+fn unlit_vertex(in: Vertex) -> Surface {
+    return surface_at(in, 0u);
 }
 
 @vertex
@@ -100,7 +108,7 @@ fn unit(vector: vec3f) -> vec3f {
 }
 
 fn facing_normal(in: Surface, is_front: bool) -> vec3f {
-    return unit(select(in.normal, -in.normal, DOUBLE_SIDED && !is_front));
+    return unit(select(in.normal.xyz, -in.normal.xyz, DOUBLE_SIDED && !is_front));
 }
 
 // The tangents come from how position and UV change across the screen, so meshes need not carry them.

@@ -71,7 +71,7 @@ impl Performer {
         if reading.is_some() && settings.input != InputKind::Manual {
             self.posted = None;
         }
-        self.reading = self.posted.map(|pose| Reading { pose, has_blinks: false, age: None }).or(reading);
+        self.reading = self.posted.map(|pose| Reading { pose, has_blinks: false, arrival: Arrival::Local }).or(reading);
         let arrival = self.choose_target(settings);
         let mut pose = self.smoother.step(&self.target, arrival, settings, elapsed_seconds);
         // The microphone has its own quick envelope; smoothing it again would put the lips behind the voice.
@@ -99,7 +99,7 @@ impl Performer {
     fn choose_target(&mut self, settings: &Settings) -> Arrival {
         if let Some(reading) = &self.reading {
             self.target = reading.pose;
-            return reading.age.map_or(Arrival::Local, |age| Arrival::Packet { age_seconds: age.as_secs_f32() });
+            return reading.arrival;
         }
         let holds = settings.face_loss == FaceLoss::Hold && settings.input != InputKind::Controller;
         if holds && self.target != Pose::default() {

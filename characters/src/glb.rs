@@ -107,6 +107,10 @@ impl Glb {
             attributes["TEXCOORD_0"] =
                 self.accessor(&each(mesh, |vertex| vertex.uv), F32, "VEC2", Some(VERTEX_DATA)).into();
         }
+        if self.json["materials"][*material].get("normalTexture").is_some() {
+            attributes["TANGENT"] =
+                self.accessor(&each(mesh, |vertex| vertex.tangent.extend(1.0)), F32, "VEC4", Some(VERTEX_DATA)).into();
+        }
         if is_skinned {
             let weights = each(mesh, |vertex| [1.0 - vertex.binding.share, vertex.binding.share, 0.0, 0.0]);
             // The specification wants joint 0 wherever a weight is 0.

@@ -1,6 +1,6 @@
 //! Triangle meshes, built from grids of points.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{IVec3, Vec2, Vec3, Vec4};
 use std::f32::consts::{PI, TAU};
 
 /// Two joints of the skin, and the share of the second.
@@ -23,6 +23,8 @@ impl Binding {
 pub struct Vertex {
     pub position: Vec3,
     pub normal: Vec3,
+    /// The way that U grows, on a grid.
+    pub tangent: Vec3,
     pub uv: Vec2,
     pub color: Vec4,
     pub binding: Binding,
@@ -30,7 +32,14 @@ pub struct Vertex {
 
 impl Vertex {
     pub fn at(position: Vec3) -> Self {
-        Self { position, normal: Vec3::Z, uv: Vec2::ZERO, color: Vec4::ONE, binding: Binding::default() }
+        Self {
+            position,
+            normal: Vec3::Z,
+            tangent: Vec3::X,
+            uv: Vec2::ZERO,
+            color: Vec4::ONE,
+            binding: Binding::default(),
+        }
     }
 
     pub fn shaded(self, brightness: f32) -> Self {
@@ -58,8 +67,8 @@ impl Mesh {
             let point = |across: f32, down: f32| vertex(across, down.clamp(0.0, 1.0)).position;
             let rightward = (point(across + step.x, inside) - point(across - step.x, inside)).normalize_or_zero();
             let downward = (point(across, down + step.y) - point(across, down - step.y)).normalize_or_zero();
-            mesh.vertices
-                .push(Vertex { normal: downward.cross(rightward).normalize_or(Vec3::Z), ..vertex(across, down) });
+            let (normal, tangent) = (downward.cross(rightward).normalize_or(Vec3::Z), rightward.normalize_or(Vec3::X));
+            mesh.vertices.push(Vertex { normal, tangent, ..vertex(across, down) });
             if row < rows && column < columns {
                 let (above, below) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
                 mesh.indices.extend([above, below, below + 1, above, below + 1, above + 1]);
@@ -88,9 +97,29 @@ impl Mesh {
         })
     }
 
-    pub fn sphere(sides: u32, radius: f32) -> Self {
-        let mut mesh = Self::lathe(sides, sides / 2, |down| Vec2::new((down * PI).sin(), (down * PI).cos()) * radius);
-        mesh.vertices.iter_mut().for_each(|vertex| vertex.normal = vertex.position.normalize());
+    /// An octahedron with each edge cut `detail` times over and pushed out, which has no thin triangles at its poles.
+    pub fn sphere(detail: u32, radius: f32) -> Self {
+        let mut mesh = Self::default();
+        let mut known = std::collections::HashMap::new();
+        let steps = detail as i32 + 1;
+        for signs in (0..8).map(|bits| IVec3::new(bits & 1, bits >> 1 & 1, bits >> 2) * 2 - 1) {
+            let cells = (0..steps).flat_map(|x| (0..steps - x).map(move |y| (x, y)));
+            let upright = cells.clone().map(|(x, y)| [(x, y), (x + 1, y), (x, y + 1)]);
+            let inverted =
+                cells.filter(|(x, y)| x + y + 1 < steps).map(|(x, y)| [(x + 1, y), (x + 1, y + 1), (x, y + 1)]);
+            for mut corners in upright.chain(inverted) {
+                if signs.element_product() < 0 {
+                    corners.reverse();
+                }
+                for place in corners.map(|(x, y)| IVec3::new(x, y, steps - x - y) * signs) {
+                    mesh.indices.push(*known.entry(place).or_insert_with(|| {
+                        let normal = (place.as_vec3() / steps as f32 * PI / 2.0).map(f32::sin).normalize();
+                        mesh.vertices.push(Vertex { normal, ..Vertex::at(normal * radius) });
+                        mesh.vertices.len() as u32 - 1
+                    }));
+                }
+            }
+        }
         mesh
     }
 

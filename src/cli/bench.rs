@@ -5,6 +5,7 @@ use ceetuber::engine::Engine;
 use ceetuber::input::{Reading, simulated};
 use ceetuber::pose::centre::Centre;
 use ceetuber::pose::mapping;
+use ceetuber::pose::smoothing::Arrival;
 use ceetuber::render::readback::Readback;
 use ceetuber::render::{Gpu, Renderer};
 use serde_json::{Value, json};
@@ -65,8 +66,11 @@ fn simulate(engine: &mut Engine, frame: u32) -> Duration {
     let sample = simulated::performance(f64::from(frame) * f64::from(FRAME_SECONDS));
     let centred = Centre::new(&simulated::performance(0.0)).measure(&sample);
     let started = Instant::now();
-    let reading =
-        Reading { pose: mapping::map(&centred, engine.settings()), has_blinks: true, age: Some(Duration::ZERO) };
+    let reading = Reading {
+        pose: mapping::map(&centred, engine.settings()),
+        has_blinks: true,
+        arrival: Arrival::Packet { age_seconds: 0.0, is_in_order: true },
+    };
     let pose = engine.track_reading(Some(reading), FRAME_SECONDS);
     engine.animate(&pose, FRAME_SECONDS);
     started.elapsed()

@@ -9,6 +9,7 @@ pub mod phone;
 pub mod sample;
 pub mod simulated;
 
+use crate::pose::smoothing::Arrival;
 use crate::pose::{Pose, Shape, mapping};
 use crate::relay::Follower;
 use crate::settings::{InputKind, Settings};
@@ -19,15 +20,13 @@ use phone::Phone;
 use phone::address::SenderRule;
 pub use sample::Sample;
 use std::sync::Arc;
-use std::time::Duration;
 
 /// A centred pose, and how it came.
 #[derive(Clone, Copy, Debug)]
 pub struct Reading {
     pub pose: Pose,
     pub has_blinks: bool,
-    /// Since its packet arrived; `None` for a device on this PC.
-    pub age: Option<Duration>,
+    pub arrival: Arrival,
 }
 
 /// The one input that drives the face. Replacing it closes what the old one held.
@@ -61,7 +60,7 @@ impl FaceInput {
 
     /// The pose after clamps and gains, or `None` while there is no face.
     pub fn read(&self, settings: &Settings) -> Option<Reading> {
-        let local = |pose| Reading { pose, has_blinks: false, age: None };
+        let local = |pose| Reading { pose, has_blinks: false, arrival: Arrival::Local };
         let reading = match self {
             Self::Phone(phone) => phone.reading()?,
             Self::Controller(pad) => local(pad.state()?.pose()),

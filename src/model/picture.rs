@@ -38,6 +38,17 @@ impl Picture {
         self.levels.iter().map(Vec::len).sum()
     }
 
+    /// Its mean colour, linear, if a look from some way off would show little else.
+    pub fn plain_color(&self) -> Option<glam::Vec3> {
+        let color = |pixel: &[u8; 4]| glam::Vec3::from([pixel[0], pixel[1], pixel[2]].map(decode_srgb));
+        let pixels = self.levels[self.levels.len().saturating_sub(8)].as_chunks().0;
+        let mean = pixels.iter().map(color).sum::<glam::Vec3>() / pixels.len() as f32;
+        pixels
+            .iter()
+            .all(|pixel| pixel[3] == 255 && color(pixel).abs_diff_eq(mean, 0.2 * mean.max_element()))
+            .then_some(mean)
+    }
+
     pub fn is_opaque(&self) -> bool {
         self.levels[0].as_chunks::<4>().0.iter().all(|pixel| pixel[3] == 255)
     }

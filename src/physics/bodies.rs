@@ -10,6 +10,9 @@ const ITERATIONS: usize = 12;
 /// An anchor that moves further in one frame was put there, and did not swing there.
 const TELEPORT_METRES: f32 = 0.5;
 
+/// A smaller move is rounding, which would keep a body creeping and its avatar drawing for ever.
+const ROUNDING_METRES: f32 = 4e-7;
+
 /// Added stiffness at the very edge of the cone.
 const EDGE_STIFFNESS_PER_SECOND_SQUARED: f32 = 600.0;
 
@@ -118,6 +121,9 @@ impl Bodies {
             self.states.iter_mut().for_each(|state| state.constrain(cone));
         }
         for state in &mut self.states {
+            if state.position.abs_diff_eq(state.step_start, ROUNDING_METRES) {
+                state.position = state.step_start;
+            }
             state.velocity = (state.position - state.step_start) * STEPS_PER_SECOND;
             state.offsets = [state.offsets[1], state.position - state.mount.anchor];
         }

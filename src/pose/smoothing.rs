@@ -19,9 +19,9 @@ const USUAL_GAP_SECONDS: f32 = 0.036;
 const MAX_GLIDE_SECONDS: f32 = 0.17;
 const GLIDE_MEMORY_SECONDS: f32 = 1.0;
 
-/// No neck changes its speed by more than this from one packet to the next, so packets were lost or out of order.
+/// No neck changes its speed by more than this from one packet to the next, so some were lost or out of order.
 const PLAUSIBLE_JOLT_DEGREES: f32 = 1.2;
-const GLIDE_SECONDS_PER_JOLT_DEGREE: f32 = 0.025;
+const GLIDE_SECONDS_PER_JOLT_DEGREE: f32 = 0.05;
 
 /// The time constant of the glide to and from neutral when a face is lost or found.
 const EASE_SECONDS: f32 = 0.12;
@@ -36,8 +36,8 @@ pub fn approach(elapsed_seconds: f32, time_constant_seconds: f32) -> f32 {
 pub enum Arrival {
     /// From a slider or a pad, which are never late.
     Local,
-    /// From the network; the newest packet is this old.
-    Packet { age_seconds: f32 },
+    /// From the network; the newest packet is this old. Late ones were dropped, if its format can tell them.
+    Packet { age_seconds: f32, is_in_order: bool },
     /// No face is tracked, and the target is neutral.
     Lost,
 }
@@ -85,6 +85,7 @@ impl Smoother {
         self.pose
     }
 
+    /// A packet that overtakes another shows as a leap, and the late one as a step back.
     fn jolt_degrees(&mut self, degrees: Vec3) -> f32 {
         let step = degrees - std::mem::replace(&mut self.last_degrees, degrees);
         if step == Vec3::ZERO { 0.0 } else { step.distance(std::mem::replace(&mut self.last_step_degrees, step)) }
@@ -94,9 +95,13 @@ impl Smoother {
         let (needed_seconds, memory_seconds) = match arrival {
             Arrival::Lost => (EASE_SECONDS, 0.0),
             _ if kind == SmoothingKind::Off => (0.0, 0.0),
-            Arrival::Packet { age_seconds } if kind == SmoothingKind::Adaptive => {
+            Arrival::Packet { age_seconds, is_in_order } if kind == SmoothingKind::Adaptive => {
                 let for_gap = 1.3 * (age_seconds - USUAL_GAP_SECONDS);
-                let for_jolt = (jolt_degrees - PLAUSIBLE_JOLT_DEGREES) * GLIDE_SECONDS_PER_JOLT_DEGREE;
+                let for_jolt = if is_in_order {
+                    0.0
+                } else {
+                    (jolt_degrees - PLAUSIBLE_JOLT_DEGREES) * GLIDE_SECONDS_PER_JOLT_DEGREE
+                };
                 let needed = for_gap.max(for_jolt.min(MAX_GLIDE_SECONDS / 2.0)).clamp(0.0, MAX_GLIDE_SECONDS);
                 (needed, if self.was_lost { EASE_SECONDS } else { GLIDE_MEMORY_SECONDS })
             }

@@ -3,6 +3,7 @@
 use super::pose_json::PoseJson;
 use crate::input::Reading;
 use crate::input::phone::channel::SILENCE_TIMEOUT;
+use crate::pose::smoothing::Arrival;
 use crate::status::InputState;
 use crate::worker::{Stop, Worker};
 use parking_lot::Mutex;
@@ -86,7 +87,11 @@ fn follow(address: &str, shared: &Mutex<Shared>, stop: &Stop) -> io::Result<()> 
             Ok(_) if line.ends_with(b"\n") => {
                 if let Some(json) = line.strip_prefix(b"data:").and_then(PoseJson::parse) {
                     heard = Instant::now();
-                    let reading = Reading { pose: json.pose(), has_blinks: json.has_blinks != Some(false), age: None };
+                    let reading = Reading {
+                        pose: json.pose(),
+                        has_blinks: json.has_blinks != Some(false),
+                        arrival: Arrival::Local,
+                    };
                     let latest = (json.tracked != Some(false)).then_some((reading, heard));
                     *shared.lock() = Shared { state: InputState::FollowingRelay { address: address.into() }, latest };
                 }

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureUsages, TextureViewDimension};
 
-pub const SHADOW_SIDE_PIXELS: u32 = 384;
+pub const SHADOW_SIDE_PIXELS: u32 = 256;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]

@@ -59,6 +59,8 @@ impl Gpu {
         let backends = wgpu::Backends::VULKAN | wgpu::Backends::DX12;
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends,
+            // The defaults add a pass to check each indirect draw, and ours has its count from our own shader.
+            flags: wgpu::InstanceFlags::empty(),
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         });
         let mut adapters = pollster::block_on(instance.enumerate_adapters(backends));

@@ -1,17 +1,23 @@
 //! A model on the GPU. Of the CPU's copy, only what morphing needs is kept.
 
-use super::materials::{self, GpuMaterial};
+use super::edges::{self, Edge};
+use super::materials::{self, GpuMaterial, Traits};
 use super::morphing::MorphedMesh;
 use super::pipelines::Key;
 use super::skinning::BoundVertex;
 use super::{Gpu, GpuError};
-use crate::model::{Bounds, Model, Vertex, rest_transforms};
+use crate::model::material::Slot;
+use crate::model::{Bounds, Material, Model, Vertex, rest_transforms};
 use crate::scene::Stage;
+use crate::settings::Quality;
 use glam::Vec4;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 use wgpu::BufferUsages;
+
+/// In a smaller picture, threads and strands are thinner than a pixel, and multisampling costs little.
+const MIN_SIDE_FOR_ONE_SAMPLE_PIXELS: u32 = 640;
 
 pub struct GpuModel {
     pub gpu: Arc<Gpu>,
@@ -23,6 +29,8 @@ pub struct GpuModel {
     pub(super) draws: Vec<Draw>,
     pub(super) materials: Vec<GpuMaterial>,
     pub(super) pictures: Vec<wgpu::Texture>,
+    /// For each primitive, unless the model is always multisampled.
+    pub(super) edges: Option<Vec<Vec<Edge>>>,
     pub(super) morphed_meshes: Vec<MorphedMesh>,
     /// For each joint, a box in bind space round the vertices that it pulls on.
     pub(super) joint_bounds: Vec<Bounds>,
@@ -50,8 +58,11 @@ impl GpuModel {
     pub fn upload(gpu: Arc<Gpu>, model: Model, stage: &Stage) -> Result<Self, GpuError> {
         let uploaded = gpu.checked(|| {
             let uploaded = Self::new(gpu.clone(), model)?;
-            let mut keys: Vec<_> =
-                uploaded.draws.iter().map(|draw| uploaded.materials[draw.material].surface(stage, false)).collect();
+            let mut keys: Vec<_> = uploaded
+                .draws
+                .iter()
+                .map(|draw| uploaded.materials[draw.material].surface(stage, uploaded.samples(stage), false))
+                .collect();
             let mut seen = std::collections::HashSet::new();
             keys.retain(|key| seen.insert(*key));
             crate::parallel::map(&keys, |key| gpu.pipelines.get(Key::Surface(*key)));
@@ -64,6 +75,9 @@ impl GpuModel {
     }
 
     fn new(gpu: Arc<Gpu>, mut model: Model) -> Result<Self, GpuError> {
+        let plain_color =
+            |material: &Material| model.pictures[material.textures[Slot::Base as usize]?.picture].plain_color();
+        let plain_colors: Vec<_> = model.materials.iter().map(plain_color).collect();
         let mut pictures = Vec::new();
         for picture in std::mem::take(&mut model.pictures) {
             pictures.push(materials::upload_picture(&gpu, &picture));
@@ -78,6 +92,8 @@ impl GpuModel {
         let foot_radius = (foot.size().x.max(foot.size().z) * 0.68).max(rest_bounds.size().y * 0.2);
 
         let (draws, indices) = in_draw_order(&model, &positions);
+        let traits = finely_divided(&model, &positions, rest_bounds).into_iter().zip(plain_colors);
+        let traits = traits.map(|(is_finely_divided, plain_color)| Traits { is_finely_divided, plain_color }).collect();
         let bound: Vec<_> = model.vertices.iter().map(BoundVertex::new).collect();
         let paint = |vertex: &Vertex| Paint {
             uvs: vertex.uvs,
@@ -89,14 +105,22 @@ impl GpuModel {
             paint: gpu.buffer("paint", BufferUsages::VERTEX, &model.vertices.iter().map(paint).collect::<Vec<_>>()),
             indices: gpu.buffer("indices", BufferUsages::INDEX, &indices),
             draws,
+            edges: edges::of_model(&model),
             joint_bounds: joint_bounds(&model),
             morphed_meshes: MorphedMesh::group(model.morphs, &bound),
-            materials: materials::upload(&gpu, model.materials, &pictures),
+            materials: materials::upload(&gpu, model.materials, traits, &pictures),
             pictures,
             rest_bounds,
             ground: foot.centre().with_y(rest_bounds.min.y - 0.01 * rest_bounds.size().y).extend(foot_radius),
             gpu,
         })
+    }
+
+    /// With one sample, edges are smoothed from the geometry.
+    pub(super) fn samples(&self, stage: &Stage) -> u32 {
+        let is_small =
+            stage.size_pixels.min_element() < MIN_SIDE_FOR_ONE_SAMPLE_PIXELS && stage.quality != Quality::Low;
+        if is_small || stage.quality == Quality::High || self.edges.is_none() { 4 } else { 1 }
     }
 
     pub(super) fn is_glossy(&self) -> bool {
@@ -130,6 +154,22 @@ fn in_draw_order(model: &Model, positions: &[glam::Vec3]) -> (Vec<Draw>, Vec<u32
         Draw { primitive, material: model.primitives[primitive].material, indices: start..indices.len() as u32 }
     };
     (order.into_iter().map(draw).collect(), indices)
+}
+
+/// For each material, whether most of its area lies in triangles with no side over a thirtieth of the model's size.
+fn finely_divided(model: &Model, positions: &[glam::Vec3], bounds: Bounds) -> Vec<bool> {
+    let longest_squared = bounds.size().length_squared() / 900.0;
+    let mut fine_area_less_coarse = vec![0.0; model.materials.len()];
+    for primitive in &model.primitives {
+        for [a, b, c] in
+            primitive.indices.as_chunks().0.iter().map(|corners| corners.map(|vertex| positions[vertex as usize]))
+        {
+            let is_fine = [a - b, b - c, c - a].iter().all(|side| side.length_squared() <= longest_squared);
+            fine_area_less_coarse[primitive.material] +=
+                (b - a).cross(c - a).length() * if is_fine { 1.0 } else { -1.0 };
+        }
+    }
+    fine_area_less_coarse.into_iter().map(|area| area > 0.0).collect()
 }
 
 fn joint_bounds(model: &Model) -> Vec<Bounds> {

@@ -15,6 +15,8 @@ use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 /// Rougher than this, highlights and reflections are too broad to tell from a glow.
 const MATT_ROUGHNESS: f32 = 0.75;
 
+const SHADOW_TAPS: u32 = 12;
+
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct MaterialUniform {
@@ -25,13 +27,23 @@ struct MaterialUniform {
     roughness: f32,
     occlusion_strength: f32,
     normal_scale: f32,
+    plain_color: Vec3,
     cutoff: f32,
-    padding: [f32; 3],
     uv_transforms: [[Vec4; 2]; SLOT_COUNT],
+}
+
+/// What allows a cheaper way to draw it.
+#[derive(Clone, Copy)]
+pub struct Traits {
+    /// Its triangles are small against the model, so that light varies little across one.
+    pub is_finely_divided: bool,
+    /// The mean of its colour map, if that is nearly plain.
+    pub plain_color: Option<Vec3>,
 }
 
 pub struct GpuMaterial {
     pub source: Material,
+    traits: Traits,
     pub uniform: wgpu::Buffer,
     pub bind_group: wgpu::BindGroup,
 }
@@ -52,15 +64,21 @@ pub fn upload_picture(gpu: &Gpu, picture: &Picture) -> wgpu::Texture {
     texture
 }
 
-pub fn upload(gpu: &Gpu, materials: Vec<Material>, pictures: &[wgpu::Texture]) -> Vec<GpuMaterial> {
+pub fn upload(
+    gpu: &Gpu,
+    materials: Vec<Material>,
+    traits: Vec<Traits>,
+    pictures: &[wgpu::Texture],
+) -> Vec<GpuMaterial> {
     let views: Vec<_> = pictures.iter().map(|picture| view(picture, wgpu::TextureViewDimension::D2)).collect();
     let samplings = materials.iter().flat_map(|material| material.textures).flatten().map(|texture| texture.sampling);
     let mut samplers = HashMap::new();
     for sampling in samplings {
         samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling));
     }
-    let upload = |source: Material| {
-        let uniform = gpu.buffer("material", BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[uniform(&source)]);
+    let upload = |(source, traits): (Material, Traits)| {
+        let uniform =
+            gpu.buffer("material", BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[uniform(&source, traits)]);
         let slots = source.textures.into_iter().flat_map(|texture| {
             let unused = (&gpu.fixtures.no_picture, &gpu.fixtures.smooth_sampler);
             let (view, sampler) =
@@ -71,10 +89,11 @@ pub fn upload(gpu: &Gpu, materials: Vec<Material>, pictures: &[wgpu::Texture]) -
         GpuMaterial {
             bind_group: gpu.bind_group(&source.name, &gpu.pipelines.material_layout, resources),
             source,
+            traits,
             uniform,
         }
     };
-    materials.into_iter().map(upload).collect()
+    materials.into_iter().zip(traits).map(upload).collect()
 }
 
 fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {
@@ -93,7 +112,7 @@ fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {
     })
 }
 
-fn uniform(material: &Material) -> MaterialUniform {
+fn uniform(material: &Material, traits: Traits) -> MaterialUniform {
     let rows = |texture: Option<Texture>| {
         let matrix = glam::Mat3::from(texture.map_or(Affine2::IDENTITY, |texture| texture.transform));
         [0, 1].map(|row| matrix.row(row).extend(0.0))
@@ -101,6 +120,7 @@ fn uniform(material: &Material) -> MaterialUniform {
     let mut uniform = MaterialUniform {
         tint: material.tint,
         normal_scale: material.normal_scale,
+        plain_color: traits.plain_color.unwrap_or(Vec3::ONE),
         cutoff: if let Alpha::Mask { cutoff } = material.alpha { cutoff } else { 0.0 },
         uv_transforms: material.textures.map(rows),
         ..bytemuck::Zeroable::zeroed()
@@ -113,10 +133,6 @@ fn uniform(material: &Material) -> MaterialUniform {
     uniform
 }
 
-pub fn samples(quality: Quality) -> u32 {
-    if quality == Quality::Low { 1 } else { 4 }
-}
-
 impl GpuMaterial {
     pub fn is_glossy(&self) -> bool {
         let Shading::Physical(physical) = self.source.shading else { return false };
@@ -125,14 +141,14 @@ impl GpuMaterial {
     }
 
     /// For the picture itself. `has_probe` is whether the primitive has a reflection probe of its own.
-    pub fn surface(&self, stage: &Stage, has_probe: bool) -> Surface {
+    pub fn surface(&self, stage: &Stage, samples: u32, has_probe: bool) -> Surface {
         let mask = |holds: fn(&Texture) -> bool| {
             let slots = self.source.textures.iter().enumerate();
             slots.filter(|(_, texture)| texture.as_ref().is_some_and(holds)).map(|(slot, _)| 1 << slot).sum::<u32>()
         };
         let mut surface = Surface {
             fragment: "unlit",
-            samples: samples(stage.quality),
+            samples,
             textures: mask(|_| true),
             transformed: mask(|texture| texture.transform != Affine2::IDENTITY),
             second_uv_set: mask(|texture| texture.second_uv_set),
@@ -147,13 +163,25 @@ impl GpuMaterial {
             surface.glossy = self.is_glossy();
             surface.probed = surface.glossy && has_probe;
             surface.cloth = physical.sheen_color != Vec3::ZERO;
-            surface.shadow_taps = match stage.quality {
-                _ if !stage.self_shadows => 0,
-                Quality::High => 16,
-                _ => 6,
-            };
-            if stage.quality == Quality::Low && surface.cloth {
-                surface.textures &= 1 << Slot::Base as u32;
+            let may_simplify = self.traits.is_finely_divided && !surface.double_sided;
+            surface.shadowed_at_vertices = may_simplify && stage.quality != Quality::High;
+            surface.shadow_taps = if stage.self_shadows { SHADOW_TAPS } else { 0 };
+            if surface.cloth {
+                // Its roughness map changes only the sheen, and slightly.
+                let kept = [Slot::Base, Slot::Emissive, Slot::Normal, Slot::Occlusion, Slot::MetallicRoughness];
+                let count = match stage.quality {
+                    Quality::Low => 2,
+                    Quality::Medium => 4,
+                    Quality::High => 5,
+                };
+                surface.textures &= kept[..count].iter().map(|slot| 1 << *slot as u32).sum::<u32>();
+            }
+            let color_map = 1 << Slot::Base as u32;
+            let needs_no_pixels =
+                surface.textures == 0 || (surface.textures == color_map && stage.quality == Quality::Low);
+            if may_simplify && needs_no_pixels && !surface.glossy {
+                surface.fragment = "lit";
+                surface.textures &= if self.traits.plain_color.is_some() { 0 } else { color_map };
             }
         }
         surface
@@ -161,13 +189,7 @@ impl GpuMaterial {
 
     /// For a reflection, where fine detail would not be seen.
     pub fn reflected_surface(&self, stage: &Stage) -> Surface {
-        let surface = self.surface(stage, false);
-        Surface {
-            samples: 1,
-            shadow_taps: 0,
-            glossy: false,
-            textures: surface.textures & 1 << Slot::Base as u32,
-            ..surface
-        }
+        let surface = self.surface(stage, 1, false);
+        Surface { shadow_taps: 0, glossy: false, textures: surface.textures & 1 << Slot::Base as u32, ..surface }
     }
 }

@@ -1,5 +1,6 @@
 //! Draws a scene with wgpu: anti-aliased, premultiplied in linear light and stored as sRGB.
 
+mod edges;
 mod frame;
 mod gpu;
 mod gpu_model;

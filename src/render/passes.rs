@@ -1,6 +1,6 @@
 //! A pass over the model: its attachments, and its list of draws with neighbours merged.
 
-use super::gpu::{DEPTH_FORMAT, view};
+use super::gpu::view;
 use super::gpu_model::Draw;
 use super::pipelines::Key;
 use super::{Gpu, GpuModel};
@@ -58,10 +58,24 @@ impl DrawList {
 
 pub fn attachment(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat, sample_count: u32) -> wgpu::TextureView {
     let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
-    usage.set(wgpu::TextureUsages::TEXTURE_BINDING, format == DEPTH_FORMAT && sample_count == 1);
+    usage.set(wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC, sample_count == 1);
     let descriptor =
         wgpu::TextureDescriptor { sample_count, ..Gpu::texture_descriptor("attachment", size, format, usage) };
     view(&gpu.device.create_texture(&descriptor), wgpu::TextureViewDimension::D2)
+}
+
+pub fn dispatch(
+    encoder: &mut wgpu::CommandEncoder,
+    label: &str,
+    pipeline: &wgpu::ComputePipeline,
+    bind_group: &wgpu::BindGroup,
+    workgroups: u32,
+) {
+    let mut pass =
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None });
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, bind_group, &[]);
+    pass.dispatch_workgroups(workgroups, 1, 1);
 }
 
 #[derive(Default)]
@@ -69,8 +83,9 @@ pub struct Attachments<'a> {
     pub color: Option<&'a wgpu::TextureView>,
     /// Drawn to in place of `color`, and resolved into it.
     pub multisampled: Option<&'a wgpu::TextureView>,
-    /// It is kept only by a pass that has no colour.
     pub depth: Option<&'a wgpu::TextureView>,
+    /// Draws over what `color` holds, in place of clearing it.
+    pub keeps_color: bool,
 }
 
 impl Attachments<'_> {
@@ -80,14 +95,14 @@ impl Attachments<'_> {
         label: &str,
         bind_group: &wgpu::BindGroup,
     ) -> wgpu::RenderPass<'e> {
-        let keep_if = |kept| if kept { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
+        let store = if self.multisampled.is_none() { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
         let color = self.color.map(|color| wgpu::RenderPassColorAttachment {
             view: self.multisampled.unwrap_or(color),
             depth_slice: None,
             resolve_target: self.multisampled.and(Some(color)),
             ops: wgpu::Operations {
-                load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
-                store: keep_if(self.multisampled.is_none()),
+                load: if self.keeps_color { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) },
+                store,
             },
         });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -95,10 +110,7 @@ impl Attachments<'_> {
             color_attachments: &[color][..usize::from(self.color.is_some())],
             depth_stencil_attachment: self.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
                 view,
-                depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(1.0),
-                    store: keep_if(self.color.is_none()),
-                }),
+                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store }),
                 stencil_ops: None,
             }),
             ..Default::default()

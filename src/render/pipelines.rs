@@ -1,5 +1,6 @@
 //! Pipelines, specialised for each kind of material and kept for as long as the device lives.
 
+use super::edges::EdgePipelines;
 use super::gpu::{DEPTH_FORMAT, FRAME_FORMAT};
 use crate::model::material::SLOT_COUNT;
 use parking_lot::Mutex;
@@ -35,6 +36,7 @@ pub enum Key {
 /// The overrides of `shaders/surface.wgsl` and the shading models, and the fixed-function state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Surface {
+    /// Its vertex stage is named the same, with `_vertex` added.
     pub fragment: &'static str,
     pub samples: u32,
     pub textures: u32,
@@ -48,6 +50,7 @@ pub struct Surface {
     pub glossy: bool,
     pub cloth: bool,
     pub probed: bool,
+    pub shadowed_at_vertices: bool,
 }
 
 pub struct Pipelines {
@@ -56,6 +59,7 @@ pub struct Pipelines {
     pub frame_layout: wgpu::BindGroupLayout,
     pub material_layout: wgpu::BindGroupLayout,
     pub skin: wgpu::ComputePipeline,
+    pub edges: EdgePipelines,
     cache: Mutex<HashMap<Key, wgpu::RenderPipeline>>,
 }
 
@@ -95,14 +99,8 @@ impl Pipelines {
             shader: device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("surface"), source }),
             frame_layout: layout("frame", &frame),
             material_layout: layout("material", &[&[uniform], &slots[..]].concat()),
-            skin: device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some("skin"),
-                layout: None,
-                module: &device.create_shader_module(wgpu::include_wgsl!("../../shaders/skin.wgsl")),
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            }),
+            skin: compute(device, wgpu::include_wgsl!("../../shaders/skin.wgsl")),
+            edges: EdgePipelines::new(device),
             cache: Mutex::default(),
             device: device.clone(),
         }
@@ -121,7 +119,9 @@ impl Pipelines {
     fn compile(&self, key: Key) -> wgpu::RenderPipeline {
         let plain = Surface { samples: 1, double_sided: true, writes_depth: true, ..Surface::default() };
         let (vertex, buffers, surface) = match key {
-            Key::Surface(surface) => ("vertex", &[Some(POSED), Some(PAINT)][..], surface),
+            Key::Surface(surface) => {
+                (&*format!("{}_vertex", surface.fragment), &[Some(POSED), Some(PAINT)][..], surface)
+            }
             Key::ShadowCaster => ("depth_only", &[Some(POSED)][..], plain),
             Key::ContactShadow { samples } => {
                 ("floor_corner", &[][..], Surface { fragment: "floor_shadow", samples, writes_depth: false, ..plain })
@@ -167,13 +167,7 @@ impl Pipelines {
                 cull_mode: (!surface.double_sided).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: (!is_halve).then(|| wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
-                depth_write_enabled: Some(surface.writes_depth),
-                depth_compare: Some(wgpu::CompareFunction::LessEqual),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
+            depth_stencil: (!is_halve).then(|| depth_test(surface.writes_depth)),
             multisample: wgpu::MultisampleState { count: surface.samples, ..Default::default() },
             fragment: (key != Key::ShadowCaster).then_some(wgpu::FragmentState {
                 module,
@@ -184,6 +178,27 @@ impl Pipelines {
             multiview_mask: None,
             cache: None,
         })
+    }
+}
+
+pub fn compute(device: &wgpu::Device, shader: wgpu::ShaderModuleDescriptor) -> wgpu::ComputePipeline {
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: shader.label,
+        layout: None,
+        module: &device.create_shader_module(shader),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    })
+}
+
+pub fn depth_test(writes_depth: bool) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format: DEPTH_FORMAT,
+        depth_write_enabled: Some(writes_depth),
+        depth_compare: Some(wgpu::CompareFunction::LessEqual),
+        stencil: Default::default(),
+        bias: Default::default(),
     }
 }
 
@@ -200,6 +215,7 @@ impl Surface {
             ("GLOSSY", self.glossy.into()),
             ("CLOTH", self.cloth.into()),
             ("PROBED", self.probed.into()),
+            ("SHADOWED_AT_VERTICES", self.shadowed_at_vertices.into()),
         ]
     }
 }

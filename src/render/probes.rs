@@ -112,7 +112,7 @@ impl Probes {
             })
         };
         let levels: Vec<_> = (0..LEVELS).map(level_view).collect();
-        let attachments = Attachments { color: Some(&levels[0]), multisampled: None, depth: Some(&self.depth) };
+        let attachments = Attachments { color: Some(&levels[0]), depth: Some(&self.depth), ..Default::default() };
         draw(&mut attachments.begin(encoder, "probe", &self.binding.bind_group));
 
         let halve = gpu.pipelines.get(Key::Halve);

@@ -19,7 +19,7 @@ impl Readback {
             "frame",
             size,
             FRAME_FORMAT,
-            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
         );
         let bytes = (Self::row_bytes(size) * size.y) as usize;
         Self {

@@ -1,14 +1,15 @@
-//! One frame, in order: skin, shadow map, one probe face, then the picture.
+//! One frame, in order: skin, shadow map, one probe face, the picture, then its edges.
 
+use super::edges::{EdgeTargets, Edges};
 use super::frame::{FrameBinding, FrameUniform, Maps, SHADOW_SIDE_PIXELS};
 use super::gpu::{DEPTH_FORMAT, FRAME_FORMAT, texture_bytes};
-use super::materials::samples;
 use super::passes::{Attachments, DrawList, attachment};
 use super::pipelines::Key;
 use super::probes::Probes;
 use super::skinning::Skinning;
 use super::window::WindowTracker;
-use super::{GpuModel, Window};
+use super::{Gpu, GpuModel, Window};
+use crate::camera::Camera;
 use crate::model::material::Alpha;
 use crate::scene::Scene;
 use glam::UVec2;
@@ -20,6 +21,7 @@ pub struct Renderer {
     skinning: Skinning,
     windows: WindowTracker,
     passes: Passes,
+    edges: Option<Edges>,
     targets: Option<Targets>,
     /// The scene as last prepared.
     scene: Scene,
@@ -37,7 +39,9 @@ struct Passes {
 
 struct Targets {
     size_and_samples: (UVec2, u32),
+    /// One of these two.
     multisampled: Option<wgpu::TextureView>,
+    for_edges: Option<EdgeTargets>,
     depth: wgpu::TextureView,
 }
 
@@ -57,6 +61,7 @@ impl Renderer {
             skinning: Skinning::new(&model),
             windows: WindowTracker::default(),
             passes: Passes::new(&model, scene, None),
+            edges: None,
             targets: None,
             scene: Scene {
                 tints: model.materials.iter().map(|material| material.source.tint).collect(),
@@ -73,6 +78,7 @@ impl Renderer {
         if (scene.stage, &scene.parts) != (old.stage, &old.parts) {
             let probes = self.passes.probes.take().filter(|_| scene.parts == old.parts).map(|(probes, _)| probes);
             self.passes = Passes::new(model, scene, probes);
+            self.edges.take_if(|_| scene.parts != old.parts || model.samples(&scene.stage) > 1);
         }
         if (scene.stage.camera, scene.stage.size_pixels) != (old.stage.camera, old.stage.size_pixels) {
             self.windows = WindowTracker::default();
@@ -96,7 +102,7 @@ impl Renderer {
         self.passes.probes.as_ref().is_some_and(|(probes, _)| probes.is_stale())
     }
 
-    /// `target` has the window's size and [`FRAME_FORMAT`].
+    /// `target` has the window's size and [`FRAME_FORMAT`], and can be drawn into and copied to.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
         let (model, gpu, stage) = (&*self.model, &*self.model.gpu, &self.scene.stage);
         let posed = &self.skinning.posed_vertices;
@@ -114,17 +120,14 @@ impl Renderer {
 
         frame.clip_from_model = self.window.crop(stage.size_pixels) * stage.camera.clip_from_model;
         self.passes.binding.write(gpu, &frame);
-        let size_and_samples @ (size, samples) = (self.window.size, samples(stage.quality));
+        let size_and_samples = (self.window.size, model.samples(stage));
         self.targets.take_if(|targets| targets.size_and_samples != size_and_samples);
-        let targets = self.targets.get_or_insert_with(|| Targets {
-            size_and_samples,
-            multisampled: (samples > 1).then(|| attachment(gpu, size, FRAME_FORMAT, samples)),
-            depth: attachment(gpu, size, DEPTH_FORMAT, samples),
-        });
+        let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, size_and_samples));
         let attachments = Attachments {
-            color: Some(target),
+            color: Some(targets.for_edges.as_ref().map_or(target, |for_edges| &for_edges.jagged)),
             multisampled: targets.multisampled.as_ref(),
             depth: Some(&targets.depth),
+            keeps_color: false,
         };
         let mut pass = attachments.begin(encoder, "picture", &self.passes.binding.bind_group);
         if let Some(pipeline) = &self.passes.contact_shadow {
@@ -132,19 +135,42 @@ impl Renderer {
             pass.draw(0..4, 0..1);
         }
         self.passes.picture.record(&mut pass, model, posed);
+        drop(pass);
+
+        if let Some(for_edges) = &targets.for_edges {
+            let camera = Camera { clip_from_model: frame.clip_from_model, eye: frame.eye };
+            self.edges
+                .get_or_insert_with(|| Edges::new(model, &self.scene, posed))
+                .smooth(gpu, encoder, camera, for_edges, target);
+        }
     }
 
     pub fn memory(&self) -> Memory {
         let model = &self.model;
         let buffers = [&model.bound_vertices, &model.paint, &model.indices, &self.skinning.posed_vertices];
-        let targets = self.targets.iter().flat_map(|targets| targets.multisampled.iter().chain([&targets.depth]));
+        let targets = self.targets.iter().flat_map(|targets| {
+            let for_edges = targets.for_edges.iter().flat_map(|it| [&it.jagged, &it.distances]);
+            targets.multisampled.iter().chain([&targets.depth]).chain(for_edges)
+        });
         let attachments = targets.chain(self.passes.shadow.iter().map(|(map, ..)| map));
         Memory {
-            meshes: buffers.into_iter().map(wgpu::Buffer::size).sum(),
+            meshes: buffers.into_iter().map(wgpu::Buffer::size).chain(self.edges.iter().map(|edges| edges.bytes)).sum(),
             textures: model.pictures.iter().map(texture_bytes).sum(),
             studio: if model.is_glossy() { texture_bytes(model.gpu.fixtures.studio(&model.gpu)) } else { 0 },
             probes: self.passes.probes.iter().map(|(probes, _)| texture_bytes(&probes.texture)).sum(),
             render_targets: attachments.map(|view| texture_bytes(view.texture())).sum(),
+        }
+    }
+}
+
+impl Targets {
+    fn new(gpu: &Gpu, size_and_samples @ (size, samples): (UVec2, u32)) -> Self {
+        let depth = attachment(gpu, size, DEPTH_FORMAT, samples);
+        Self {
+            size_and_samples,
+            multisampled: (samples > 1).then(|| attachment(gpu, size, FRAME_FORMAT, samples)),
+            for_edges: (samples == 1).then(|| EdgeTargets::new(gpu, size, &depth)),
+            depth,
         }
     }
 }
@@ -157,7 +183,7 @@ impl Passes {
         let picture = DrawList::new(model, |draw| {
             let part = scene.parts[draw.primitive];
             let probe = part.ball.and_then(|ball| probes.as_ref()?.of_ball(ball));
-            let surface = model.materials[draw.material].surface(stage, probe.is_some());
+            let surface = model.materials[draw.material].surface(stage, model.samples(stage), probe.is_some());
             (!part.is_hidden).then_some((Key::Surface(surface), probe.unwrap_or(0)))
         });
         let shadow = stage.self_shadows.then(|| {
@@ -180,7 +206,7 @@ impl Passes {
             binding: FrameBinding::new(gpu, maps),
             contact_shadow: stage
                 .contact_shadow
-                .then(|| gpu.pipelines.get(Key::ContactShadow { samples: samples(stage.quality) })),
+                .then(|| gpu.pipelines.get(Key::ContactShadow { samples: model.samples(stage) })),
             probes: probes.map(|probes| {
                 let seen = probes.draw_list(model, scene);
                 (probes, seen)

@@ -94,10 +94,7 @@ impl Skinning {
     }
 
     pub fn record(&self, model: &GpuModel, encoder: &mut wgpu::CommandEncoder) {
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("skin"), timestamp_writes: None });
-        pass.set_pipeline(&model.gpu.pipelines.skin);
-        pass.set_bind_group(0, &self.bind_group, &[]);
-        pass.dispatch_workgroups(model.vertex_count.div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
+        let workgroups = model.vertex_count.div_ceil(WORKGROUP_SIZE) as u32;
+        super::passes::dispatch(encoder, "skin", &model.gpu.pipelines.skin, &self.bind_group, workgroups);
     }
 }

@@ -6,20 +6,21 @@ use std::sync::LazyLock;
 
 const SIDE_PIXELS: u32 = 512;
 
-/// This level is blurred for roughness 1, and the ones before it for (level / this) squared.
-const ROUGHEST_LEVEL: u32 = 6;
+/// This level is blurred for roughness 1, and each one before it half as much as the next.
+const LAST_LEVEL: u32 = 7;
+const LAST_BLUR_RADIANS: f32 = 1.4;
 
-const FLOOR: Vec3A = Vec3A::new(0.2, 0.17, 0.15);
-const WALL: Vec3A = Vec3A::new(0.075, 0.075, 0.09);
-const CEILING: Vec3A = Vec3A::new(0.2, 0.21, 0.25);
+const FLOOR: Vec3A = Vec3A::new(0.22, 0.18, 0.15);
+const WALL: Vec3A = Vec3A::new(0.13, 0.12, 0.125);
+const CEILING: Vec3A = Vec3A::new(0.12, 0.125, 0.16);
 
 /// Degrees around and above, half the width and height in radians, and radiance.
 const SOFT_BOXES: [(f32, f32, Vec2, Vec3A); 5] = [
-    (-42.0, 33.0, Vec2::new(0.26, 0.32), Vec3A::new(6.2, 5.8, 5.2)),
-    (62.0, 8.0, Vec2::new(0.1, 0.5), Vec3A::new(2.6, 2.9, 3.4)),
-    (10.0, 80.0, Vec2::new(0.5, 0.22), Vec3A::new(1.9, 1.9, 2.0)),
-    (145.0, 25.0, Vec2::new(0.14, 0.5), Vec3A::new(3.0, 3.2, 3.6)),
-    (-8.0, -28.0, Vec2::new(0.7, 0.2), Vec3A::new(0.75, 0.68, 0.6)),
+    (-42.0, 33.0, Vec2::new(0.24, 0.3), Vec3A::new(4.6, 4.3, 3.9)),
+    (62.0, 8.0, Vec2::new(0.08, 0.5), Vec3A::new(1.7, 1.9, 2.3)),
+    (10.0, 80.0, Vec2::new(0.5, 0.18), Vec3A::new(1.2, 1.2, 1.3)),
+    (145.0, 25.0, Vec2::new(0.12, 0.5), Vec3A::new(2.0, 2.1, 2.4)),
+    (-8.0, -30.0, Vec2::new(0.7, 0.16), Vec3A::new(0.5, 0.44, 0.37)),
 ];
 
 /// For each cube face, where a camera looks and which way is up. Lookups negate z, as cube maps are left-handed.
@@ -50,12 +51,11 @@ pub fn upload(gpu: &Gpu) -> wgpu::Texture {
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
     let mut descriptor =
         Gpu::texture_descriptor("studio", UVec2::splat(SIDE_PIXELS), wgpu::TextureFormat::Rgb9e5Ufloat, usage);
-    (descriptor.size.depth_or_array_layers, descriptor.mip_level_count) = (6, ROUGHEST_LEVEL + 1);
+    (descriptor.size.depth_or_array_layers, descriptor.mip_level_count) = (6, LAST_LEVEL + 1);
     let texture = gpu.device.create_texture(&descriptor);
-    for level in 0..=ROUGHEST_LEVEL {
+    for level in 0..=LAST_LEVEL {
         let side = SIDE_PIXELS >> level;
-        let roughness = (level as f32 / ROUGHEST_LEVEL as f32).powi(2);
-        let studio = Studio::new(0.03 + 2.0 / side as f32 + 1.3 * roughness * roughness);
+        let studio = Studio::new(LAST_BLUR_RADIANS / (1 << (LAST_LEVEL - level)) as f32);
         let face = |face: &usize| {
             rays(*face, side).map(|ray| shared_exponent(studio.radiance(ray.normalize()))).collect::<Vec<_>>()
         };

@@ -115,6 +115,9 @@ pub struct Hanging {
 pub struct Plane {
     pub point: Vec3,
     pub normal: Vec3,
+    /// For cloth that runs from the plane's point up to the anchor: the plane tilts as those two move apart.
+    #[serde(default)]
+    pub tilts_with_anchor: bool,
     #[serde(default)]
     pub attach: Weights,
 }

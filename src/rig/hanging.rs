@@ -7,7 +7,7 @@ use crate::model::Model;
 use crate::physics::bodies::{Bodies, Body, Mount, Tuning};
 use crate::scene::{Ball, Part, Scene};
 use crate::settings::Settings;
-use glam::{Affine3A, Mat3A, Quat, Vec3A};
+use glam::{Affine3A, Quat, Vec3A};
 
 pub struct Hanging {
     items: Vec<Item>,
@@ -21,6 +21,7 @@ struct Item {
     rest: Mount,
     anchor_bones: Vec<(usize, f32)>,
     plane_bones: Vec<(usize, f32)>,
+    plane_tilts: bool,
     /// One of the primitives that hang here, which tells whether they are hidden.
     primitive: Option<usize>,
 }
@@ -97,6 +98,7 @@ impl Item {
                 &anchor_bones,
             ),
             anchor_bones,
+            plane_tilts: plane.is_some_and(|plane| plane.tilts_with_anchor),
             primitive: names.0.primitives.iter().position(|primitive| skeleton.subtree(node).contains(&primitive.node)),
         })
     }
@@ -104,16 +106,17 @@ impl Item {
     fn mount(&self, skeleton: &Skeleton, collides: bool) -> Mount {
         let (anchor, plane) =
             (blended_motion(&self.anchor_bones, skeleton), blended_motion(&self.plane_bones, skeleton));
-        // A blend of bones shears, and a normal follows the inverse transpose: these are its columns, unscaled.
-        let Mat3A { x_axis, y_axis, z_axis } = plane.matrix3;
-        let for_normals = Mat3A::from_cols(y_axis.cross(z_axis), z_axis.cross(x_axis), x_axis.cross(y_axis));
-        Mount {
-            anchor: anchor.transform_point3a(self.rest.anchor),
-            direction: anchor.transform_vector3a(self.rest.direction).normalize_or(self.rest.direction),
-            plane_normal: (for_normals * self.rest.plane_normal).normalize_or_zero(),
-            plane_point: plane.transform_point3a(self.rest.plane_point),
-            collides,
+        let (anchor_point, plane_point) =
+            (anchor.transform_point3a(self.rest.anchor), plane.transform_point3a(self.rest.plane_point));
+        let mut plane_normal = plane.transform_vector3a(self.rest.plane_normal).normalize_or_zero();
+        if self.plane_tilts {
+            let rises =
+                [plane.transform_vector3a(self.rest.anchor - self.rest.plane_point), anchor_point - plane_point];
+            let [if_rigid, as_it_is] = rises.map(|rise| rise.normalize_or(Vec3A::Y).into());
+            plane_normal = Quat::from_rotation_arc(if_rigid, as_it_is) * plane_normal;
         }
+        let direction = anchor.transform_vector3a(self.rest.direction).normalize_or(self.rest.direction);
+        Mount { anchor: anchor_point, direction, plane_normal, plane_point, collides }
     }
 }
 

@@ -51,8 +51,8 @@ settings! {
         noise_gate_db: f32 = -45.0, slider(-70.0, -10.0, 1.0, Decibels), Settings::listens_to_microphone;
     }
     Look {
-        sheet_color: Color = Color([0xf6, 0xf1, 0xe8]), Kind::Color, ghost;
-        button_color: Color = Color([0x20, 0x1c, 0x24]), Kind::Color, ghost;
+        sheet_color: Color = Color([0xf2, 0xee, 0xe8]), Kind::Color, ghost;
+        button_color: Color = Color([0x2c, 0x20, 0x1e]), Kind::Color, ghost;
         show_mouth: bool = true, Kind::Switch, ghost;
         show_hat: bool = true, Kind::Switch, ghost;
         hat_color: Color = Color([0xb4, 0x26, 0x34]), Kind::Color, |s| ghost(s) && s.show_hat;
@@ -107,15 +107,15 @@ settings! {
     }
     Lighting {
         key_color: Color = Color([0xff, 0xf3, 0xe2]), Kind::Color, lit;
-        key_strength: f32 = 70.0, STRENGTH, lit;
-        key_around: f32 = -38.0, AROUND, lit;
+        key_strength: f32 = 62.0, STRENGTH, lit;
+        key_around: f32 = -42.0, AROUND, lit;
         key_above: f32 = 32.0, ABOVE, lit;
         fill_color: Color = Color([0xd4, 0xe0, 0xff]), Kind::Color, lit;
         fill_strength: f32 = 15.0, STRENGTH, lit;
         fill_around: f32 = 55.0, AROUND, lit;
         fill_above: f32 = 0.0, ABOVE, lit;
         rim_color: Color = Color([0xe6, 0xee, 0xff]), Kind::Color, lit;
-        rim_strength: f32 = 60.0, STRENGTH, lit;
+        rim_strength: f32 = 50.0, STRENGTH, lit;
         rim_around: f32 = 140.0, AROUND, lit;
         rim_above: f32 = 30.0, ABOVE, lit;
         ambient_strength: f32 = 100.0, STRENGTH, lit;

@@ -39,14 +39,19 @@ fn run_with_phone(folder: &Path, arguments: &str, port: u16) -> (i32, String) {
 fn render_writes_straight_alpha_with_smooth_edges() {
     let folder = tempfile::tempdir().unwrap();
     for quality in ["low", "medium", "high"] {
-        let arguments = format!("render --set avatar=rectangle manual_roll=12 --set width=300 --set height=200 quality={quality} --out a.png");
+        let arguments = format!(
+            "render --set avatar=rectangle manual_roll=12 --set width=300 --set height=200 quality={quality} --out a.png"
+        );
         assert_eq!(run(folder.path(), &arguments), (0, String::new()));
         let picture = image::open(folder.path().join("a.png")).unwrap().into_rgba8();
         assert_eq!((picture.dimensions(), picture.get_pixel(0, 0).0), ((300, 200), [0; 4]));
         // However little of a pixel the face covers, its colour is the face's own.
         let edge: Vec<_> = picture.pixels().filter(|pixel| (40..255).contains(&pixel[3])).collect();
         assert!(edge.len() > 200, "{quality}: {}", edge.len());
-        assert!(edge.iter().all(|pixel| pixel.0.iter().zip([0x5c, 0xc8, 0xb4]).all(|(a, b)| a.abs_diff(b) <= 3)), "{quality}");
+        assert!(
+            edge.iter().all(|pixel| pixel.0.iter().zip([0x5c, 0xc8, 0xb4]).all(|(a, b)| a.abs_diff(b) <= 3)),
+            "{quality}"
+        );
         // 0.72 m by 0.88 m, less four corners of radius 0.1 m, at 200 pixels to 1.4 m.
         let area = picture.pixels().map(|pixel| f32::from(pixel[3]) / 255.0).sum::<f32>() / (200.0f32 / 1.4).powi(2);
         assert!((area - (0.72 * 0.88 - 0.858 * 0.01)).abs() < 0.003, "{quality}: {area}");
@@ -57,7 +62,8 @@ fn render_writes_straight_alpha_with_smooth_edges() {
 fn half_transparent_white_is_stored_as_188() {
     let stored = encoded(128.0 / 255.0).round() as u8;
     assert!(stored == 188 && (linear(188) - 0.5).abs() < 0.005);
-    let straight = ceetuber::render::readback::to_straight_alpha(image::RgbaImage::from_pixel(1, 1, [188, 188, 188, 128].into()));
+    let straight =
+        ceetuber::render::readback::to_straight_alpha(image::RgbaImage::from_pixel(1, 1, [188, 188, 188, 128].into()));
     assert_eq!(straight.get_pixel(0, 0).0, [255, 255, 255, 128]);
 }
 
@@ -90,14 +96,18 @@ fn bench_prints_its_figures_as_json() {
 #[test]
 fn what_record_saves_send_replays() {
     let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
-    let (code, text) = run_with_phone(folder.path(), &format!("record --port {port} --seconds 0.5 --out take.json"), port);
+    let (code, text) =
+        run_with_phone(folder.path(), &format!("record --port {port} --seconds 0.5 --out take.json"), port);
     assert_eq!(code, 0, "{text}");
     let saved = capture::decode(&std::fs::read(folder.path().join("take.json")).unwrap()).unwrap();
     assert!(saved.len() > 3 && saved.is_sorted_by_key(|datagram| datagram.at));
 
     let receiver = UdpSocket::bind("127.0.0.1:0").unwrap();
     receiver.set_read_timeout(Some(std::time::Duration::from_secs(20))).unwrap();
-    let mut sender = command(folder.path(), &format!("send take.json --port {}", receiver.local_addr().unwrap().port())).spawn().unwrap();
+    let mut sender =
+        command(folder.path(), &format!("send take.json --port {}", receiver.local_addr().unwrap().port()))
+            .spawn()
+            .unwrap();
     for datagram in saved {
         let mut buffer = [0; 2000];
         let length = receiver.recv(&mut buffer).unwrap();
@@ -111,7 +121,11 @@ fn doctor_names_each_problem_and_passes_once_they_are_mended() {
     let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
     let arguments = format!("doctor --port {port} --seconds 0.5");
     let (code, text) = run(folder.path(), &arguments);
-    assert!(code == 1 && ["ok       GPU", "PROBLEM  Install", "ok       Port", "firewall"].iter().all(|it| text.contains(it)), "{text}");
+    assert!(
+        code == 1
+            && ["ok       GPU", "PROBLEM  Install", "ok       Port", "firewall"].iter().all(|it| text.contains(it)),
+        "{text}"
+    );
     let taken = UdpSocket::bind(("0.0.0.0", port)).unwrap();
     assert!(run(folder.path(), &format!("doctor --port {port}")).1.contains("another program is using port"));
     drop(taken);

@@ -105,7 +105,10 @@ fn our_own_packet_is_checked_field_by_field() {
 #[test]
 fn ifacialmocap_takes_untidy_numbers_and_refuses_bad_ones() {
     let sample = tracked(face(b"jawOpen&1.2e2| mouthLeft & -4 |mouthRight-25|= head#1e1,0,0,0,0,0|"));
-    assert_eq!([Shape::JawOpen, Shape::MouthRight, Shape::MouthLeft].map(|shape| sample.shapes[shape]), [1.0, 0.0, 0.25]);
+    assert_eq!(
+        [Shape::JawOpen, Shape::MouthRight, Shape::MouthLeft].map(|shape| sample.shapes[shape]),
+        [1.0, 0.0, 0.25]
+    );
     assert_eq!(face(b"trackingStatus-0|=head#1,2,3,0,0,0|"), Ok(Face::Lost));
     for bad in ["=head#NaN,0,0,0,0,0|", "=head#1,2|", "jawOpen-inf|=head#0,0,0,0,0,0|", "FMV3head#0,0,0,0,0,0"] {
         assert!(face(bad.as_bytes()).is_err(), "{bad}");
@@ -122,7 +125,11 @@ fn real_ifacialmocap_frames() {
         let Some(frames) = corpus_datagrams(file) else { return };
         let samples: Vec<_> = frames.iter().map(|frame| tracked(face(frame))).collect();
         assert_near(samples[line].shapes.0.iter().sum(), sum, 0.001);
-        assert_vector_near(degrees_from_rotation(samples[line].head), [wire_head[0], -wire_head[1], -wire_head[2]], 0.01);
+        assert_vector_near(
+            degrees_from_rotation(samples[line].head),
+            [wire_head[0], -wire_head[1], -wire_head[2]],
+            0.01,
+        );
     }
 }
 
@@ -154,7 +161,9 @@ fn real_open_see_face_frames_and_staying_on_one_face() {
     let Some(frames) = corpus_datagrams("openseeface-stills.dgrams") else { return };
     let mut decoder = Decoder::default();
     let swapped = [&frames[2][1785..], &frames[2][..1785]].concat();
-    for (frame, expected) in [(&frames[0], [-9.0, 9.3, 0.2]), (&frames[1], [-10.5, 8.5, 20.2]), (&swapped, [-9.0, -5.3, 1.5])] {
+    for (frame, expected) in
+        [(&frames[0], [-9.0, 9.3, 0.2]), (&frames[1], [-10.5, 8.5, 20.2]), (&swapped, [-9.0, -5.3, 1.5])]
+    {
         let sample = tracked(decoder.decode(frame).map(|packet| packet.face));
         assert_vector_near(degrees_from_rotation(sample.head), expected, 0.1);
         assert!(sample.gaze_radians.length() < 0.6, "the portrait looks ahead: {}", sample.gaze_radians);
@@ -168,13 +177,15 @@ fn vmc_builds_a_frame_from_many_datagrams() {
     assert_eq!(receive(vec![bone("Hips", Vec3::Y, head(0.0, 10.0, 0.0))]), Ok(Face::Unchanged));
     // The specification's own check: this turns the head 30 degrees to the avatar's right.
     let numbers = [0.0, 0.0, 0.0, 0.0, 0.259, 0.0, 0.966f32].map(Into::into);
-    let sample = tracked(receive(vec![message("/VMC/Ext/Bone/Pos", ["Head".into()].into_iter().chain(numbers).collect())]));
+    let sample =
+        tracked(receive(vec![message("/VMC/Ext/Bone/Pos", ["Head".into()].into_iter().chain(numbers).collect())]));
     assert_near(degrees_from_rotation(sample.head).y, 10.0 - 30.0, 0.05);
     assert!(!sample.has_blinks);
 
     assert_eq!(receive(vec![blend("A", 0.7), blend("aa", 0.7), blend("LookLeft", 0.5)]), Ok(Face::Unchanged));
     assert!(receive(vec![blend("O", 1.0), blend("I", f32::NAN)]).is_err());
-    let sample = tracked(receive(vec![message("/VMC/Ext/Blend/Val", vec![3.into()]), message("/VMC/Ext/Blend/Apply", vec![])]));
+    let sample =
+        tracked(receive(vec![message("/VMC/Ext/Blend/Val", vec![3.into()]), message("/VMC/Ext/Blend/Apply", vec![])]));
     assert_eq!(sample.vowels, [0.7, 0.0, 0.0, 0.0, 0.0]);
     assert_near(sample.gaze_radians.x.to_degrees(), 15.0, 0.01);
     assert_eq!(receive(vec![message("/VMC/Ext/OK", [1, 3, 0, 0].map(Into::into).into())]), Ok(Face::Lost));
@@ -183,7 +194,8 @@ fn vmc_builds_a_frame_from_many_datagrams() {
 
 #[test]
 fn bundles_nested_as_deep_as_a_datagram_allows_are_refused() {
-    let wrap = |inner: Vec<u8>| [b"#bundle\0".as_slice(), &[0; 8], &(inner.len() as u32).to_be_bytes(), &inner].concat();
+    let wrap =
+        |inner: Vec<u8>| [b"#bundle\0".as_slice(), &[0; 8], &(inner.len() as u32).to_be_bytes(), &inner].concat();
     assert!(face(&(0..3000).fold(osc(vec![]), |inner, _| wrap(inner))).is_err());
 }
 

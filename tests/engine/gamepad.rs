@@ -12,7 +12,12 @@ use std::sync::Arc;
 
 #[test]
 fn sticks_triggers_and_shoulders_map_to_the_pose() {
-    let pad = PadState { sticks: [Vec2::X, Vec2::new(-0.6, 0.8)], triggers: [1.0, 0.1], shoulders: [true, false], ..PadState::default() };
+    let pad = PadState {
+        sticks: [Vec2::X, Vec2::new(-0.6, 0.8)],
+        triggers: [1.0, 0.1],
+        shoulders: [true, false],
+        ..PadState::default()
+    };
     let pose = pad.pose();
     assert_vector_near(pose.head_degrees, [0.0, -30.0, -20.0], 1e-4);
     assert_vector_near(pose.gaze.extend(0.0), [0.6, 0.8, 0.0], 1e-4);
@@ -21,7 +26,9 @@ fn sticks_triggers_and_shoulders_map_to_the_pose() {
 
 #[test]
 fn the_dead_zone_is_round_and_motion_starts_from_zero_at_its_edge() {
-    let head = |x: f32, y: f32| PadState { sticks: [Vec2::new(x, y) / 32767.0, Vec2::ZERO], ..PadState::default() }.pose().head_degrees;
+    let head = |x: f32, y: f32| {
+        PadState { sticks: [Vec2::new(x, y) / 32767.0, Vec2::ZERO], ..PadState::default() }.pose().head_degrees
+    };
     assert_vector_near(head(5500.0, 5500.0), [0.0; 3], 0.0);
     // Each axis is inside 7849, but the length, 10000, is not: (10000 - 7849) / (32767 - 7849) = 0.0863.
     assert_vector_near(head(6000.0, -8000.0), [0.8 * 0.0863 * 20.0, -0.6 * 0.0863 * 30.0, 0.0], 0.002);
@@ -32,7 +39,8 @@ fn a_pad_can_come_and_go_and_its_buttons_play_expressions() {
     let plugged = Arc::new(Mutex::new(None));
     let device = plugged.clone();
     let pad = Arc::new(Gamepad::polling(move || Ok(*device.lock())));
-    let settings = settings(json!({ "input": "controller", "mirror": false, "idle_motion": false, "expression_3_mode": "hold" }));
+    let settings =
+        settings(json!({ "input": "controller", "mirror": false, "idle_motion": false, "expression_3_mode": "hold" }));
     let mut performer = performer();
     (performer.input, performer.pad) = (FaceInput::Controller(pad.clone()), Some(pad.clone()));
     let mut step = || performer.step(performer.input.read(&settings), &settings, 0.05);
@@ -40,7 +48,11 @@ fn a_pad_can_come_and_go_and_its_buttons_play_expressions() {
 
     let expression_buttons = std::array::from_fn(|button| button == 2);
     *plugged.lock() = Some(PadState { sticks: [Vec2::NEG_X, Vec2::ZERO], expression_buttons, ..PadState::default() });
-    until("the head turns and the expression shows", || Some(step()).is_some_and(|pose| pose.head_degrees.y > 29.9 && pose.expressions[2] == 1.0));
+    until("the head turns and the expression shows", || {
+        Some(step()).is_some_and(|pose| pose.head_degrees.y > 29.9 && pose.expressions[2] == 1.0)
+    });
     *plugged.lock() = None;
-    until("both are let go", || Some(step()).is_some_and(|pose| pose.head_degrees.y < 0.1 && pose.expressions[2] == 0.0));
+    until("both are let go", || {
+        Some(step()).is_some_and(|pose| pose.head_degrees.y < 0.1 && pose.expressions[2] == 0.0)
+    });
 }

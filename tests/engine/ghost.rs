@@ -43,11 +43,15 @@ impl Ghost {
 
     /// The posed vertices of the primitives whose material has this name.
     fn points(&self, material: impl Fn(&str) -> bool) -> Vec<Vec3> {
-        let primitives = self.model.primitives.iter().filter(|primitive| material(&self.model.materials[primitive.material].name));
+        let primitives =
+            self.model.primitives.iter().filter(|primitive| material(&self.model.materials[primitive.material].name));
         let mut vertices: Vec<_> = primitives.flat_map(|primitive| primitive.indices.clone()).collect();
         vertices.sort_unstable();
         vertices.dedup();
-        vertices.into_iter().map(|vertex| self.model.vertices[vertex as usize].skinned_position(&self.puppet.scene.palette)).collect()
+        vertices
+            .into_iter()
+            .map(|vertex| self.model.vertices[vertex as usize].skinned_position(&self.puppet.scene.palette))
+            .collect()
     }
 }
 
@@ -55,7 +59,10 @@ impl Ghost {
 fn extreme_poses() -> impl Iterator<Item = Pose> + Clone {
     (0..16).map(|bits| {
         let sign = |bit: u32| if bits >> bit & 1 == 1 { 1.0 } else { -1.0 };
-        Pose { head_metres: Vec3::new(0.15 * sign(2), 0.1 * sign(3), 0.15 * sign(3)), ..turned(20.0 * sign(0), 30.0 * sign(1), -20.0 * sign(2)) }
+        Pose {
+            head_metres: Vec3::new(0.15 * sign(2), 0.1 * sign(3), 0.15 * sign(3)),
+            ..turned(20.0 * sign(0), 30.0 * sign(1), -20.0 * sign(2))
+        }
     })
 }
 
@@ -94,7 +101,8 @@ fn eyes_slide_along_the_face_and_never_rotate() {
     ghost.hold(pose, 1);
     assert!(ghost.turn("eye_L").abs_diff_eq(head(10.0, 20.0, -15.0), 1e-5));
     let skeleton = &ghost.puppet.skeleton;
-    let on_face = Vec3::from(skeleton.motion(ghost.node("head")).inverse().transform_point3a(skeleton.world[eye].translation));
+    let on_face =
+        Vec3::from(skeleton.motion(ghost.node("head")).inverse().transform_point3a(skeleton.world[eye].translation));
     assert!((on_face.truncate() - skeleton.rest[eye].translation.truncate()).abs_diff_eq(Vec2::new(0.027, 0.01), 1e-5));
     // At this height the head is an ellipse, 0.32 m wide and 0.88 of that deep.
     assert_near(on_face.z, 0.88 * (0.32f32.powi(2) - on_face.x.powi(2)).sqrt(), 0.001);
@@ -121,14 +129,22 @@ fn at_extreme_poses_nothing_leaves_the_frame_or_sinks_into_the_sheet() {
                 continue;
             }
             let to_clip = ghost.puppet.scene.stage.camera.clip_from_model;
-            let reach = ghost.points(|_| true).iter().map(|point| to_clip.project_point3(*point).truncate().abs().max_element()).fold(0.0, f32::max);
+            let reach = ghost
+                .points(|_| true)
+                .iter()
+                .map(|point| to_clip.project_point3(*point).truncate().abs().max_element())
+                .fold(0.0, f32::max);
             assert!(reach < 1.0, "{reach} at {} {}", pose.head_degrees, pose.head_metres);
             let sheet = ghost.points(|material| material == "cotton");
             assert_eq!(ghost.puppet.scene.balls.len(), 21);
             for (index, ball) in ghost.puppet.scene.balls.iter().enumerate() {
                 let nearest = sheet.iter().map(|point| point.distance(ball.centre)).fold(f32::MAX, f32::min);
                 // Cloth may be dented a little, as by a real ball.
-                assert!(nearest > ball.radius_metres * 0.75, "ball {index} is {nearest} from the sheet at {}", pose.head_degrees);
+                assert!(
+                    nearest > ball.radius_metres * 0.75,
+                    "ball {index} is {nearest} from the sheet at {}",
+                    pose.head_degrees
+                );
             }
         }
     }
@@ -140,12 +156,15 @@ fn it_comes_to_rest() {
     ghost.hold(turned(10.0, 20.0, 15.0), 1200);
     let before = ghost.puppet.scene.clone();
     ghost.hold(turned(10.0, 20.0, 15.0), 601);
-    assert!(ghost.puppet.scene.looks_like(&before));
+    let moves: Vec<_> =
+        ghost.puppet.scene.balls.iter().zip(&before.balls).map(|(a, b)| a.centre.distance(b.centre)).collect();
+    assert!(ghost.puppet.scene.looks_like(&before), "{moves:?}");
 }
 
 #[test]
 fn motion_stays_finite_with_the_sliders_at_their_extremes() {
-    let (mut ghost, mut performer, mut random) = (Ghost::new(Settings::default()), performer(), fastrand::Rng::with_seed(5));
+    let (mut ghost, mut performer, mut random) =
+        (Ghost::new(Settings::default()), performer(), fastrand::Rng::with_seed(5));
     for _ in 0..200 {
         for spec in TABLE.iter().filter(|spec| matches!(spec.kind, Kind::Slider { .. })) {
             ghost.settings.set(spec.key, &json!(if random.bool() { 1e9 } else { -1e9 })).unwrap();
@@ -153,9 +172,17 @@ fn motion_stays_finite_with_the_sliders_at_their_extremes() {
         ghost.puppet.apply(&ghost.settings);
         for pose in extreme_poses() {
             let seconds = [0.0, 1e-7, FRAME, 0.25][random.usize(..4)];
-            let shown = performer.step(fresh(ceetuber::pose::mapping::map(&pose, &ghost.settings)), &ghost.settings, seconds);
+            let shown =
+                performer.step(fresh(ceetuber::pose::mapping::map(&pose, &ghost.settings)), &ghost.settings, seconds);
             ghost.puppet.step(&shown, &ghost.settings, seconds);
-            assert!(ghost.puppet.scene.palette.iter().all(|matrix| matrix.is_finite() && matrix.translation.length() < 10.0));
+            assert!(
+                ghost
+                    .puppet
+                    .scene
+                    .palette
+                    .iter()
+                    .all(|matrix| matrix.is_finite() && matrix.translation.length() < 10.0)
+            );
         }
         assert!(ghost.puppet.scene.stage.camera.clip_from_model.is_finite());
     }

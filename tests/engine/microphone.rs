@@ -43,7 +43,10 @@ fn each_vowel_is_told_from_the_others_in_several_voices() {
         for (index, vowel) in ["a", "i", "u", "e", "o"].into_iter().enumerate() {
             let frames = heard(&speech(&format!("[[{vowel}::]]"), voice), GATE_DB);
             let totals: [f32; 5] = std::array::from_fn(|at| frames.iter().map(|vowels| vowels[at]).sum());
-            assert!(totals.iter().all(|total| *total <= totals[index]) && totals[index] > 3.0, "{vowel} in {voice}: {totals:?}");
+            assert!(
+                totals.iter().all(|total| *total <= totals[index]) && totals[index] > 3.0,
+                "{vowel} in {voice}: {totals:?}"
+            );
         }
     }
 }
@@ -57,7 +60,9 @@ fn the_mouth_opens_and_closes_with_speech_even_over_noise_and_less_for_a_quiet_v
         let syllables = openings.windows(2).filter(|pair| pair[0] < 0.5 && pair[1] >= 0.5).count();
         assert!(syllables >= 4 && openings.last() == Some(&0.0), "{syllables} openings: {openings:?}");
     }
-    let peak = |gain: f32, gate_db| openings(&clean.iter().map(|sample| sample * gain).collect::<Vec<_>>(), gate_db).into_iter().fold(0.0, f32::max);
+    let peak = |gain: f32, gate_db| {
+        openings(&clean.iter().map(|sample| sample * gain).collect::<Vec<_>>(), gate_db).into_iter().fold(0.0, f32::max)
+    };
     assert!(peak(1.0, GATE_DB) > 0.9 && (0.1..0.7).contains(&peak(0.1, GATE_DB)));
     assert_eq!(peak(0.1, -20.0), 0.0, "below the gate");
 }
@@ -74,7 +79,8 @@ fn silence_and_steady_noise_leave_the_mouth_shut() {
         ("broken samples", Box::new([f32::NAN, f32::INFINITY].into_iter().cycle())),
     ];
     for (name, sound) in sounds {
-        let widest = openings(&sound.take(5 * RATE as usize).collect::<Vec<_>>(), GATE_DB).into_iter().fold(0.0, f32::max);
+        let widest =
+            openings(&sound.take(5 * RATE as usize).collect::<Vec<_>>(), GATE_DB).into_iter().fold(0.0, f32::max);
         assert!(widest < 0.05, "{name}: {widest}");
     }
 }

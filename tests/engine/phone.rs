@@ -59,7 +59,11 @@ fn only_local_senders_or_the_typed_one_are_admitted() {
     for other in ["8.8.8.8", "172.32.0.1", "192.169.0.1", "100.64.0.1"] {
         assert!(!admits("", other), "{other}");
     }
-    assert!(admits(" 100.64.0.1 ", "100.64.0.1") && admits("10.0.0.5:21413", "10.0.0.5") && !admits("10.0.0.5", "127.0.0.1"));
+    assert!(
+        admits(" 100.64.0.1 ", "100.64.0.1")
+            && admits("10.0.0.5:21413", "10.0.0.5")
+            && !admits("10.0.0.5", "127.0.0.1")
+    );
     for unusable in ["192.168.1", "my phone", "0.0.0.0", "255.255.255.255", "224.0.0.1", "::1"] {
         assert_eq!(SenderRule::from_typed(unusable), None, "{unusable}");
     }
@@ -121,7 +125,9 @@ fn sequence_must_rise_and_a_new_session_takes_a_new_centre() {
 fn packets_with_a_clock_are_put_in_order_and_a_restarted_clock_is_followed() {
     for encode in [wire::vtube_studio_ios, wire::live_link_face, wire::open_see_face] {
         let mut bench = Bench::new("");
-        for (frame, yaw, expected) in [(1000, 0.0, 0.0), (1003, 9.0, 9.0), (1002, 6.0, 9.0), (1004, 12.0, 12.0), (1, 3.0, 3.0)] {
+        for (frame, yaw, expected) in
+            [(1000, 0.0, 0.0), (1003, 9.0, 9.0), (1002, 6.0, 9.0), (1004, 12.0, 12.0), (1, 3.0, 3.0)]
+        {
             bench.receive(&encode(&turned(yaw), frame), FIRST);
             assert_eq!(bench.yaw(), Some(expected));
         }
@@ -167,13 +173,17 @@ fn the_status_gives_app_sender_and_rate() {
     (0..150).for_each(|frame| bench.receive(&wire::live_link_face(&turned(0.0), frame), FIRST));
     let InputState::Live { per_second } = bench.state() else { panic!() };
     assert_near(per_second, 1000.0 / 16.0, 0.1);
-    assert!(bench.channel.status(bench.now).message().to_string().starts_with("Live: Live Link Face from 192.168.1.20, 6"));
+    assert!(
+        bench.channel.status(bench.now).message().to_string().starts_with("Live: Live Link Face from 192.168.1.20, 6")
+    );
 }
 
 #[test]
 fn requests_go_only_to_a_typed_address_and_only_while_needed() {
     let typed = SenderRule::from_typed("192.168.1.20").unwrap();
-    let ports = |rule, streaming| handshake::requests(rule, streaming, 5000).iter().map(|(_, to)| (*to.ip(), to.port())).collect::<Vec<_>>();
+    let ports = |rule, streaming| {
+        handshake::requests(rule, streaming, 5000).iter().map(|(_, to)| (*to.ip(), to.port())).collect::<Vec<_>>()
+    };
     assert_eq!(ports(SenderRule::Local, None), []);
     assert_eq!(ports(SenderRule::Local, Some(Protocol::VTubeStudio)), []);
     assert_eq!(ports(typed, None), [(FIRST, 49983), (FIRST, 49993), (FIRST, 21412)]);
@@ -191,7 +201,10 @@ fn a_vtube_studio_phone_is_asked_again_and_again_while_it_streams() {
         let mut request = [0; 500];
         let length = app.recv(&mut request).unwrap();
         let request: serde_json::Value = serde_json::from_slice(&request[..length]).unwrap();
-        assert_eq!([&request["messageType"], &request["ports"][0]], [&serde_json::json!("iOSTrackingDataRequest"), &port.into()]);
+        assert_eq!(
+            [&request["messageType"], &request["ports"][0]],
+            [&serde_json::json!("iOSTrackingDataRequest"), &port.into()]
+        );
         app.send_to(&wire::vtube_studio_ios(&turned(0.0), frame), ("127.0.0.1", port)).unwrap();
         until("it is live", || phone.reading().is_some());
     }

@@ -62,7 +62,11 @@ fn a_spring_follows_its_closed_form_at_any_step_size() {
 fn a_pendulum_has_the_textbook_period() {
     for gravity in [1.6, 9.8, 25.0] {
         let expected = TAU * (LENGTH / gravity).sqrt();
-        assert_near(period(&swing(PENDULUM, 0.1, Tuning { gravity_metres_per_second_squared: gravity, ..VACUUM }, 1200)), expected, expected * 0.005);
+        assert_near(
+            period(&swing(PENDULUM, 0.1, Tuning { gravity_metres_per_second_squared: gravity, ..VACUUM }, 1200)),
+            expected,
+            expected * 0.005,
+        );
     }
 }
 
@@ -76,7 +80,11 @@ fn a_hinge_without_gravity_has_its_springs_period() {
 fn air_damping_shrinks_the_swing_at_half_its_rate() {
     let path = swing(PENDULUM, 0.1, Tuning { air_damping_per_second: 1.0, ..VACUUM }, 420);
     // Five periods of 0.635 s end at step 381.
-    assert_near(path[360..400].iter().map(|(position, _)| position.x).fold(0.0, f32::max), 0.01 * (-3.175f32 / 2.0).exp(), 1e-4);
+    assert_near(
+        path[360..400].iter().map(|(position, _)| position.x).fold(0.0, f32::max),
+        0.01 * (-3.175f32 / 2.0).exp(),
+        1e-4,
+    );
 }
 
 #[test]
@@ -84,7 +92,9 @@ fn energy_never_grows() {
     for (body, radians) in [(PENDULUM, 0.2), (PENDULUM, 2.5), (POM, 0.7)] {
         let path = swing(body, radians, VACUUM, 7200);
         // A velocity belongs to the middle of its step, so the height is taken there too.
-        let energy = |pair: &[(Vec3, Vec3)]| pair[1].1.length_squared() / 2.0 + 9.8 * ((pair[0].0.y + pair[1].0.y) / 2.0 + LENGTH);
+        let energy = |pair: &[(Vec3, Vec3)]| {
+            pair[1].1.length_squared() / 2.0 + 9.8 * ((pair[0].0.y + pair[1].0.y) / 2.0 + LENGTH)
+        };
         let energies: Vec<_> = path.windows(2).map(energy).collect();
         let peaks: Vec<_> = energies.chunks(120).map(|second| second.iter().copied().fold(0.0, f32::max)).collect();
         assert!(peaks[0] <= 9.8 * LENGTH * (1.0 - radians.cos()) * 1.005, "{peaks:?}");
@@ -119,9 +129,14 @@ fn resistance_starts_at_the_soft_edge_and_not_before() {
 #[test]
 fn motion_is_alike_and_even_at_30_60_and_144_frames_a_second() {
     let path = |rate: usize| {
-        let (mut bodies, tuning) = (Bodies::new([(PENDULUM, mount(0.0, 0.0))].into_iter()), Tuning { air_damping_per_second: 1.5, ..VACUUM });
+        let (mut bodies, tuning) =
+            (Bodies::new([(PENDULUM, mount(0.0, 0.0))].into_iter()), Tuning { air_damping_per_second: 1.5, ..VACUUM });
         let frame = |frame: usize| {
-            bodies.advance(&[mount(0.05 * (1.0 - (5.0 * frame as f32 / rate as f32).cos()), 0.0)], &tuning, 1.0 / rate as f32);
+            bodies.advance(
+                &[mount(0.05 * (1.0 - (5.0 * frame as f32 / rate as f32).cos()), 0.0)],
+                &tuning,
+                1.0 / rate as f32,
+            );
             bodies.offset(0, &tuning).x
         };
         (1..=3 * rate).map(frame).collect::<Vec<_>>()

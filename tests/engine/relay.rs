@@ -40,17 +40,25 @@ fn subscribe(port: u16) -> impl Iterator<Item = Value> {
 }
 
 fn post(port: u16, path: &str, body: &str) -> u16 {
-    let head = format!("POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nContent-Type: application/json\r\nContent-Length: {}", body.len());
+    let head = format!(
+        "POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nContent-Type: application/json\r\nContent-Length: {}",
+        body.len()
+    );
     eventually("the relay answers", || http(port, &format!("{head}\r\n\r\n{body}"))).0
 }
 
 #[test]
 fn a_subscriber_gets_the_pose_after_gains_and_before_smoothing_and_mirror() {
     let port = free_port();
-    let _source = ticking(json!({ "input": "manual", "manual_yaw": 10, "manual_blink_l": 1, "manual_mouth": 0.5, "gain": 2, "relay_port": port }));
+    let _source = ticking(
+        json!({ "input": "manual", "manual_yaw": 10, "manual_blink_l": 1, "manual_mouth": 0.5, "gain": 2, "relay_port": port }),
+    );
     until("it has ticked", || relay_status(port) != Value::Null);
     let pose = subscribe(port).next().unwrap();
-    assert_eq!(["yaw", "pitch", "roll", "gazeX", "gazeY", "blinkL", "blinkR"].map(|key| pose[key].as_f64().unwrap()), [20.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
+    assert_eq!(
+        ["yaw", "pitch", "roll", "gazeX", "gazeY", "blinkL", "blinkR"].map(|key| pose[key].as_f64().unwrap()),
+        [20.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0]
+    );
     assert_eq!((pose["shapes"].as_object().unwrap().len(), &pose["shapes"]["jawOpen"]), (52, &json!(0.5)));
 }
 
@@ -81,7 +89,9 @@ fn a_posted_pose_drives_the_avatar_until_a_phone_outranks_it() {
 #[test]
 fn another_source_follows_the_relay_whichever_starts_first_while_a_subscriber_stalls() {
     let port = free_port();
-    let follower = ticking(json!({ "input": "relay", "relay_url": format!("http://127.0.0.1:{port}/"), "gain": 3, "mirror": false, "idle_motion": false }));
+    let follower = ticking(
+        json!({ "input": "relay", "relay_url": format!("http://127.0.0.1:{port}/"), "gain": 3, "mirror": false, "idle_motion": false }),
+    );
     std::thread::sleep(Duration::from_millis(700));
     let leader = ticking(json!({ "input": "manual", "relay_port": port }));
     let _never_read = subscribe(port);
@@ -89,19 +99,25 @@ fn another_source_follows_the_relay_whichever_starts_first_while_a_subscriber_st
     for step in 0..400 {
         assert_eq!(post(port, "/api/pose", &json!({ "yaw": step % 45 }).to_string()), 200);
     }
-    until("the follower has the last pose, unclamped and without its own gain", || (*follower.yaw.lock() - 39.0).abs() < 0.1);
+    until("the follower has the last pose, unclamped and without its own gain", || {
+        (*follower.yaw.lock() - 39.0).abs() < 0.1
+    });
     drop(leader);
     until("it eases to neutral when the relay goes", || follower.yaw.lock().abs() < 0.1);
 }
 
 #[test]
 fn requests_are_guarded() {
-    let code = |line: &str, headers: &str, body: &str| match route(format!("{line} HTTP/1.1\r\n{headers}\r\n{body}").as_bytes(), 80_80) {
+    let code = |line: &str, headers: &str, body: &str| match route(
+        format!("{line} HTTP/1.1\r\n{headers}\r\n{body}").as_bytes(),
+        80_80,
+    ) {
         Route::Refuse(status, _) => status[..3].parse().unwrap(),
         Route::Incomplete => 0,
         _ => 200,
     };
-    let (host, json) = ("Host: 127.0.0.1:8080\r\n", "Host: 127.0.0.1:8080\r\nContent-Type: application/json; charset=utf-8\r\n");
+    let (host, json) =
+        ("Host: 127.0.0.1:8080\r\n", "Host: 127.0.0.1:8080\r\nContent-Type: application/json; charset=utf-8\r\n");
     for (line, headers, body, expected) in [
         ("GET /api/status", host.into(), "", 200),
         ("GET /api/status", String::new(), "", 403),

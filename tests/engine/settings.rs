@@ -26,11 +26,18 @@ fn the_public_settings_have_their_promised_defaults() {
 fn every_setting_and_message_has_its_words() {
     for spec in TABLE {
         let choices = if let Kind::Choice(names) = spec.kind { names } else { &[] };
-        for message in [spec.label(), spec.tooltip(), spec.group_label()].into_iter().chain(choices.iter().map(|it| spec.choice_label(it))) {
+        for message in [spec.label(), spec.tooltip(), spec.group_label()]
+            .into_iter()
+            .chain(choices.iter().map(|it| spec.choice_label(it)))
+        {
             assert!(ENGLISH.contains_key(&*message.key), "{}", message.key);
         }
     }
-    let sources = [include_str!("../../src/status.rs"), include_str!("../../obs-plugin/src/dialog.rs"), include_str!("../../src/avatars/loader.rs")];
+    let sources = [
+        include_str!("../../src/status.rs"),
+        include_str!("../../obs-plugin/src/dialog.rs"),
+        include_str!("../../src/avatars/loader.rs"),
+    ];
     let is_key = |text: &&str| ["status.", "problem.", "preset."].iter().any(|start| text.starts_with(start));
     let used: Vec<_> = sources.iter().flat_map(|source| source.split('"')).filter(is_key).collect();
     assert!(used.len() > 25 && used.iter().all(|key| ENGLISH.contains_key(key)), "{used:?}");
@@ -44,7 +51,9 @@ fn the_manuals_settings_page_is_current() {
 
 #[test]
 fn values_are_clamped_and_wrong_ones_are_refused_by_name() {
-    let set = settings(json!({ "width": 9000, "height": "12", "gain": -1, "mirror": "False", "hat_color": "#102030", "sheet_color": 0xff30_2010u32 }));
+    let set = settings(
+        json!({ "width": 9000, "height": "12", "gain": -1, "mirror": "False", "hat_color": "#102030", "sheet_color": 0xff30_2010u32 }),
+    );
     assert_eq!((set.width, set.height, set.gain, set.mirror), (4096, 64, 0.0, false));
     assert_eq!([set.hat_color, set.sheet_color], [Color([0x10, 0x20, 0x30]); 2]);
     let refusal = |key, value| Settings::default().set(key, &value).unwrap_err().to_string();
@@ -58,9 +67,16 @@ fn only_controls_that_apply_are_shown_and_only_lists_and_switches_lay_the_dialog
     let shown = |values, key| (TABLE.iter().find(|spec| spec.key == key).unwrap().applies)(&settings(values));
     assert!(shown(json!({}), "port") && !shown(json!({}), "manual_yaw") && !shown(json!({}), "model_path"));
     assert!(!shown(json!({ "input": "manual" }), "port") && shown(json!({ "input": "manual" }), "manual_yaw"));
-    assert!(shown(json!({}), "pom_range") && !shown(json!({ "avatar": "rectangle" }), "pom_range") && !shown(json!({ "show_hat": false }), "pom_range"));
+    assert!(
+        shown(json!({}), "pom_range")
+            && !shown(json!({ "avatar": "rectangle" }), "pom_range")
+            && !shown(json!({ "show_hat": false }), "pom_range")
+    );
     let laying_out: Vec<_> = TABLE.iter().filter(|spec| spec.affects_others()).map(|spec| spec.key).collect();
-    assert_eq!(laying_out, ["avatar", "model_path", "input", "microphone_source", "lip_sync", "show_hat", "show_ornaments", "smoothing"]);
+    assert_eq!(
+        laying_out,
+        ["avatar", "model_path", "input", "microphone_source", "lip_sync", "show_hat", "show_ornaments", "smoothing"]
+    );
 }
 
 #[test]
@@ -73,7 +89,9 @@ fn users_text_stays_text_in_messages() {
 fn a_preset_brings_back_what_was_exported_but_not_where_this_pc_connects() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("プリセット.json");
-    let mine = settings(json!({ "gravity": 3.3, "hat_color": "#123456", "expression_4": "sad", "phone_address": "10.1.2.3", "relay_port": 9000 }));
+    let mine = settings(
+        json!({ "gravity": 3.3, "hat_color": "#123456", "expression_4": "sad", "phone_address": "10.1.2.3", "relay_port": 9000 }),
+    );
     export(&Settings::default(), &path).unwrap();
     export(&mine, &path).unwrap();
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1, "no temporary file is left");
@@ -90,7 +108,8 @@ fn untidy_presets_are_normalised_and_broken_ones_get_a_message() {
         std::fs::write(&file, bytes).unwrap();
         import(&Settings::default(), file.path()).map_err(|error| error.to_string())
     };
-    let text = "{\r\n\"version\": 1, \"settings\": {\"gain\": 99, \"zoom\": \"big\", \"sparkle\": 1, \"relay_port\": 80}}";
+    let text =
+        "{\r\n\"version\": 1, \"settings\": {\"gain\": 99, \"zoom\": \"big\", \"sparkle\": 1, \"relay_port\": 80}}";
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.as_bytes(), format!("\u{feff}{text}").as_bytes(), &utf16] {
         let (imported, skipped) = read(bytes).unwrap();

@@ -49,7 +49,8 @@ pub fn text(face: &Face, is: &str, [left, right]: [&str; 2], extra: &str) -> Vec
     let [blink, jaw, smile] = [face.blink_left, face.jaw, face.smile_left].map(|weight| (weight * 100.0).round());
     let eye = format!("{},{},0", -face.look_up, -face.look_left);
     let head = format!("{},{},{},{},0,-0.4", face.pitch, -face.yaw, -face.roll, -face.lean_left);
-    let shapes = format!("eyeBlink{left}{is}0|eyeBlink{right}{is}{blink}|jawOpen{is}{jaw}|mouthSmile{right}{is}{smile}");
+    let shapes =
+        format!("eyeBlink{left}{is}0|eyeBlink{right}{is}{blink}|jawOpen{is}{jaw}|mouthSmile{right}{is}{smile}");
     format!("{extra}{shapes}|=head#{head}|rightEye#{eye}|leftEye#{eye}|").into()
 }
 
@@ -62,7 +63,11 @@ fn vtube_studio(face: &Face, frame: u32, shapes: &[(&str, f32)]) -> serde_json::
 }
 
 pub fn vtube_studio_ios(face: &Face, frame: u32) -> Vec<u8> {
-    let mut packet = vtube_studio(face, frame, &[("EyeBlinkRight", face.blink_left), ("JawOpen", face.jaw), ("MouthSmileRight", face.smile_left)]);
+    let mut packet = vtube_studio(
+        face,
+        frame,
+        &[("EyeBlinkRight", face.blink_left), ("JawOpen", face.jaw), ("MouthSmileRight", face.smile_left)],
+    );
     let eye = json!({ "x": -face.look_up, "y": -face.look_left, "z": 0 });
     (packet["EyeLeft"], packet["EyeRight"]) = (eye.clone(), eye);
     packet["Position"] = json!({ "x": face.lean_left * 100.0, "y": 0, "z": 0 });
@@ -95,8 +100,19 @@ pub fn live_link_face(face: &Face, frame: u32) -> Vec<u8> {
     let mut values = [0.0f32; 61];
     (values[0], values[17], values[23]) = (face.blink_left, face.jaw, face.smile_left);
     let eye = [-face.look_left, -face.look_up, 0.0];
-    values[52..].copy_from_slice(&[[face.yaw, -face.pitch, face.roll], eye, eye].concat().iter().map(|it| it.to_radians()).collect::<Vec<_>>());
-    let header = [&[6, 0, 0, 0, 36][..], &[b'0'; 36], &[0, 0, 0, 2], b"Me", &frame.to_be_bytes(), &[0; 4], &[0, 0, 0, 60, 0, 0, 0, 1, 61]].concat();
+    values[52..].copy_from_slice(
+        &[[face.yaw, -face.pitch, face.roll], eye, eye].concat().iter().map(|it| it.to_radians()).collect::<Vec<_>>(),
+    );
+    let header = [
+        &[6, 0, 0, 0, 36][..],
+        &[b'0'; 36],
+        &[0, 0, 0, 2],
+        b"Me",
+        &frame.to_be_bytes(),
+        &[0; 4],
+        &[0, 0, 0, 60, 0, 0, 0, 1, 61],
+    ]
+    .concat();
     header.into_iter().chain(values.into_iter().flat_map(f32::to_be_bytes)).collect()
 }
 
@@ -127,7 +143,12 @@ pub fn vmc(face: &Face, _: u32) -> Vec<u8> {
         bone("LeftEye", Vec3::ZERO, eye),
         bone("RightEye", Vec3::ZERO, eye),
     ];
-    let blends = vec![blend("Blink_L", face.blink_left), blend("JawOpen", face.jaw), blend("mouthSmileLeft", face.smile_left), message("/VMC/Ext/Blend/Apply", vec![])];
+    let blends = vec![
+        blend("Blink_L", face.blink_left),
+        blend("JawOpen", face.jaw),
+        blend("mouthSmileLeft", face.smile_left),
+        message("/VMC/Ext/Blend/Apply", vec![]),
+    ];
     rosc::encoder::encode(&bundle(vec![bundle(vec![]), bundle(bones), bundle(blends)])).unwrap()
 }
 
@@ -135,7 +156,8 @@ pub fn open_see_face(face: &Face, frame: u32) -> Vec<u8> {
     let mut record = vec![0; 1785];
     record[..8].copy_from_slice(&(1.7e9 + f64::from(frame) / 30.0).to_le_bytes());
     record[28] = 1;
-    let mut put = |at: usize, values: &[f32]| record[at..][..4 * values.len()].copy_from_slice(bytemuck::cast_slice(values));
+    let mut put =
+        |at: usize, values: &[f32]| record[at..][..4 * values.len()].copy_from_slice(bytemuck::cast_slice(values));
     put(12, &[640.0, 480.0, 1.0, 1.0 - face.blink_left]);
     // (w - z, -(w + z), y - x, x + y) / sqrt 2, solved for the wire's x, y, z and w.
     let ours = head(face.pitch, face.yaw, face.roll);

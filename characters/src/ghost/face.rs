@@ -15,7 +15,7 @@ const BUTTON_RADIUS: f32 = 0.052;
 const BROW: Vec2 = Vec2::new(0.125, 0.762);
 const MOUTH: Vec2 = Vec2::new(0.0, 0.592);
 
-const DARK_THREAD: Vec4 = Vec4::new(0.035, 0.02, 0.02, 1.0);
+const DARK_THREAD: Vec4 = Vec4::new(0.03, 0.012, 0.008, 1.0);
 
 /// `point` is x and y on the face, and the height above the cloth.
 fn on_face(point: Vec3, color: Vec4) -> Vertex {
@@ -41,22 +41,22 @@ impl Eye {
     fn button(self, centre: Vec2) -> Mesh {
         // A domed middle, a groove, and a rounded rim.
         let profile = [
-            (0.0, 0.2),
-            (0.3, 0.185),
-            (0.58, 0.135),
-            (0.69, 0.11),
-            (0.76, 0.19),
-            (0.87, 0.225),
-            (0.97, 0.16),
-            (1.0, 0.03),
+            (0.0, 0.21),
+            (0.3, 0.19),
+            (0.56, 0.115),
+            (0.7, 0.035),
+            (0.76, 0.13),
+            (0.87, 0.185),
+            (0.97, 0.12),
+            (1.0, 0.0),
             (0.9, -0.14),
         ];
-        let body = Mesh::grid(40, 16, |around, out| {
+        let body = Mesh::grid(32, 12, |around, out| {
             let point = curve(&profile.map(|(radius, height)| Vec3::new(radius, height, 0.0)), out);
             self.place(centre, (Vec2::from_angle(around * TAU) * point.x).extend(point.y), Vec4::ONE)
         });
         let lips = Self::holes().map(|hole| {
-            Mesh::grid(10, 3, move |around, out| {
+            Mesh::grid(7, 2, move |around, out| {
                 let point = hole + Vec2::from_angle(around * TAU) * (0.085 + 0.075 * out);
                 self.place(centre, point.extend(0.165 + 0.05 * (out * PI).sin() - 0.15 * self.shut), Vec4::ONE)
             })
@@ -65,10 +65,10 @@ impl Eye {
     }
 
     fn holes() -> [Vec2; 4] {
-        [0.0, 1.0, 2.0, 3.0].map(|quarter| Vec2::from_angle((quarter + 0.5) * TAU / 4.0) * 0.29)
+        [0.0, 1.0, 2.0, 3.0].map(|quarter| Vec2::from_angle((quarter + 0.5) * TAU / 4.0) * 0.235)
     }
 
-    /// The dark of the holes, and two stitches between them. All of it sinks into the button as the eye shuts.
+    /// The dark of the holes, a cross of thread, and a glint. All of it sinks into the button as the eye shuts.
     fn sewing(self, centre: Vec2) -> Mesh {
         let sunk = 0.3 * self.shut;
         let holes = Self::holes();
@@ -77,17 +77,22 @@ impl Eye {
                 self.place(centre, (hole + Vec2::from_angle(around * TAU) * 0.11 * out).extend(0.202 - sunk), Vec4::W)
             })
         });
-        let stitches = [(0, 1), (3, 2)].map(|(from, to)| {
-            Mesh::tube(5, 5, Vec3::Y, |along| {
+        let stitches = [(0, 2, 0.05), (1, 3, 0.1)].map(|(from, to, rise)| {
+            Mesh::tube(5, 4, Vec3::X, |along| {
                 let arch = (along * PI).sin().max(0.0).sqrt();
-                let point = holes[from].lerp(holes[to], along).extend(0.19 + 0.06 * arch - sunk);
+                let point = holes[from].lerp(holes[to], along).extend(0.19 + rise * arch - sunk);
                 (
-                    self.place(centre, point, Vec4::new(0.2, 0.15, 0.13, 1.0)),
-                    (0.002 + 0.0011 * arch) * (1.0 - 0.8 * self.shut),
+                    self.place(centre, point, Vec4::new(0.3, 0.17, 0.1, 1.0)),
+                    (0.0018 + 0.001 * arch) * (1.0 - 0.8 * self.shut),
                 )
             })
         });
-        dark.into_iter().chain(stitches).collect()
+        // A dab of white paint, as toymakers add, so that the eye is alive under any light.
+        let glint = Mesh::grid(12, 1, |around, out| {
+            let point = Vec2::new(-0.3, 0.44) + Vec2::from_angle(around * TAU) * 0.15 * out * (1.0 - self.shut);
+            self.place(centre, point.extend(0.2 - sunk), Vec4::ONE)
+        });
+        dark.into_iter().chain(stitches).chain([glint]).collect()
     }
 }
 

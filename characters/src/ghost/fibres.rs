@@ -1,5 +1,5 @@
-//! Fibres as thin see-through ribbons that face the camera. Each is about a pixel wide and faint, which keeps it from
-//! sparkling, and is lit as the cloth that it grows from.
+//! Fibres as see-through strands that face the camera. Each fades to nothing at its sides and tip, which keeps it
+//! from sparkling at any size, and is lit as the cloth that it grows from.
 
 use crate::mesh::{Mesh, Vertex};
 use glam::{Vec2, Vec3, Vec4};
@@ -13,14 +13,24 @@ pub struct Fuzz {
     pub curl: f32,
 }
 
-/// `path(0..1)` gives the offset from the root, the width and the colour.
-pub fn ribbon(root: Vertex, segments: u32, path: impl Fn(f32) -> (Vec3, f32, Vec4)) -> Mesh {
-    let mesh = Mesh::grid(1, segments, |across, along| {
+/// `path(0..1)` gives the offset from the root, the width and the colour along its middle.
+pub fn strand(root: Vertex, segments: u32, path: impl Fn(f32) -> (Vec3, f32, Vec4)) -> Mesh {
+    let vertex = |along: f32, across: f32| {
         let (offset, width, color) = path(along);
         let side = Vec3::Z.cross(path(along + 0.05).0 - path(along - 0.05).0).normalize_or(Vec3::X);
-        Vertex { position: root.position + offset + side * width * (across - 0.5), color, uv: Vec2::ZERO, ..root }
-    });
-    mesh.mapped(|vertex| Vertex { normal: root.normal, ..vertex })
+        let color = if across == 0.0 && along < 1.0 { color } else { color.with_w(0.0) };
+        Vertex { position: root.position + offset + side * width * across, color, uv: Vec2::ZERO, ..root }
+    };
+    let rows =
+        (0..segments).flat_map(|row| [-0.5, 0.0, 0.5].map(|across| vertex(row as f32 / segments as f32, across)));
+    let quads = (0..segments - 1)
+        .flat_map(|row| [3 * row, 3 * row + 1])
+        .flat_map(|at| [at, at + 3, at + 4, at, at + 4, at + 1]);
+    let tip = 3 * segments;
+    Mesh {
+        vertices: rows.chain([vertex(1.0, 0.0)]).collect(),
+        indices: quads.chain([tip - 3, tip, tip - 2, tip - 2, tip, tip - 1]).collect(),
+    }
 }
 
 pub fn random_direction(random: &mut fastrand::Rng) -> Vec3 {
@@ -34,14 +44,14 @@ pub fn on_outline(fuzz: &Fuzz, seed: u64, surface: impl Fn(f32, f32) -> Vertex) 
     let mut strands = Vec::new();
     while strands.len() < fuzz.count {
         let root = surface(random.f32(), random.f32());
-        if root.normal.z.abs() > 0.65 * random.f32().sqrt() {
+        if root.normal.z.abs() > 0.55 * random.f32().powf(1.5) {
             continue;
         }
         let length = fuzz.length_metres * (0.45 + random.f32().powi(2));
         let (lean, bend) = (random_direction(&mut random) * fuzz.curl, random_direction(&mut random) * fuzz.curl);
-        strands.push(ribbon(root, if fuzz.length_metres > 0.02 { 4 } else { 1 }, |along| {
+        strands.push(strand(root, if fuzz.length_metres > 0.02 { 4 } else { 1 }, |along| {
             let offset = ((root.normal + lean * 0.7).normalize() + bend * 0.3 * along) * length * along;
-            (offset, fuzz.width_metres * (1.0 - 0.4 * along), root.color.with_w(fuzz.opacity * (1.0 - 0.8 * along)))
+            (offset, fuzz.width_metres, root.color.with_w(fuzz.opacity * (1.0 - 0.6 * along)))
         }));
     }
     strands.into_iter().collect()

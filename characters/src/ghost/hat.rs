@@ -11,12 +11,12 @@ use std::f32::consts::{PI, TAU};
 
 const SPINE: [Vec3; 7] = [
     Vec3::new(-0.012, 0.895, -0.02),
-    Vec3::new(-0.03, 1.02, -0.045),
-    Vec3::new(0.005, 1.145, -0.055),
-    Vec3::new(0.115, 1.232, -0.04),
-    Vec3::new(0.255, 1.228, -0.005),
-    Vec3::new(0.36, 1.145, 0.03),
-    Vec3::new(0.405, 1.025, 0.05),
+    Vec3::new(-0.012, 1.02, -0.04),
+    Vec3::new(0.04, 1.135, -0.048),
+    Vec3::new(0.145, 1.208, -0.035),
+    Vec3::new(0.27, 1.2, -0.005),
+    Vec3::new(0.365, 1.125, 0.03),
+    Vec3::new(0.408, 1.01, 0.05),
 ];
 
 /// Where hat01 to hat07 stand along the spine. The first two never bend.
@@ -52,14 +52,14 @@ fn cone(around: f32, down: f32) -> Vertex {
     let outward = inner_side.cross(forward) * turn.x + inner_side * turn.y;
 
     // Felt bunches on the inside of the bend, and sags softly elsewhere.
-    let bunched = ramp(-0.75, 0.9, turn.y) * bell(along - 0.42, 0.27);
-    let creases = (along * 37.0 + 2.2 * turn.x + 1.6 * (along * 9.0).sin()).sin();
+    let bunched = ramp(-0.75, 0.9, turn.y) * bell(along - 0.47, 0.24);
+    let creases = (along * 46.0 + 2.2 * turn.x + 1.2 * (along * 9.0).sin()).sin();
     let creases = (creases + 0.25 * (1.0 - 2.0 * creases * creases)) * bunched;
     let sag = noise::tiled(Vec2::new(around + along * 0.35, along), IVec2::new(7, 5), 41) * ramp(0.0, 0.15, along);
-    let radius = (0.014 + 0.228 * down.powf(1.42)) * (1.0 + 0.115 * creases + 0.06 * sag) * ramp(-0.004, 0.012, down);
+    let radius = (0.014 + 0.236 * down.powf(1.32)) * (1.0 + 0.075 * creases + 0.06 * sag) * ramp(-0.004, 0.012, down);
     let seated = on_head(around, 0.05);
-    let position =
-        (seated.0 + seated.1 * 0.028 + centre - SPINE[0]).lerp(centre + outward * radius, ramp(0.0, 0.25, along));
+    let position = (centre + (seated.0 + seated.1 * 0.028 - SPINE[0]) * down.powf(1.1))
+        .lerp(centre + outward * radius, ramp(0.0, 0.36, along));
     let shade = (1.0 - 0.42 * ramp(0.1, -1.0, creases)) * (1.0 - 0.5 * bell(along - 0.02, 0.055));
     Vertex {
         uv: Vec2::new(around * 3.0, 3.0 * (1.0 + down * 2.2).ln()),
@@ -90,31 +90,31 @@ fn cuff(around: f32, over: f32) -> Vertex {
 /// The soft dark that gathers under the cuff. It is part of the hat, so that it leaves with it.
 fn shade_under_cuff(around: f32, down: f32) -> Vertex {
     let (point, outward) = on_head(around, -0.008 - 0.075 * down);
-    Vertex { color: Vec4::ONE.with_w(0.55 * (1.0 - down).powi(3)), ..Vertex::at(point + outward * 0.0015) }
+    Vertex { color: Vec4::ONE.with_w(0.78 * (1.0 - down).powf(1.9)), ..Vertex::at(point + outward * 0.003) }
 }
 
 /// Tufts of yarn round a solid core, the far ones first so that they blend in order.
 fn pom_fibres(centre: Vec3) -> Mesh {
     let mut random = fastrand::Rng::with_seed(44);
     let mut strands = Vec::new();
-    for _ in 0..330 {
+    for _ in 0..230 {
         let tuft = fibres::random_direction(&mut random);
-        let (tone, reach) = (0.86 + 0.14 * random.f32(), POM_RADIUS * (0.36 + 0.16 * random.f32()));
+        let (tone, reach) = (0.86 + 0.14 * random.f32(), POM_RADIUS * (0.36 + 0.12 * random.f32()));
         let lean = fibres::random_direction(&mut random) * 0.45;
-        for _ in 0..7 {
+        for _ in 0..6 {
             let normal = (tuft + fibres::random_direction(&mut random) * 0.16).normalize();
             let curl = (lean + fibres::random_direction(&mut random) * 0.45).reject_from(normal) - Vec3::Y * 0.12;
             let root =
-                Vertex { normal: (normal + lean * 0.5).normalize(), ..Vertex::at(centre + normal * POM_RADIUS * 0.64) };
-            let strand = fibres::ribbon(root, 2, |along| {
-                let color = Vec3::splat(tone * (0.7 + 0.3 * along)).extend(0.95 - 0.75 * along * along);
-                ((normal + curl * along) * reach * along, 0.0046 - 0.0028 * along, color)
+                Vertex { normal: (normal + lean * 0.5).normalize(), ..Vertex::at(centre + normal * POM_RADIUS * 0.74) };
+            let strand = fibres::strand(root, 1, |along| {
+                let color = Vec3::splat(tone * (0.8 + 0.2 * along)).extend(1.0);
+                ((normal + curl * along) * reach * along, 0.011, color)
             });
             strands.push((normal.z, strand));
         }
     }
     strands.sort_by(|a, b| a.0.total_cmp(&b.0));
-    strands.into_iter().filter(|(z, _)| *z > -0.8).map(|(_, strand)| strand).collect()
+    strands.into_iter().filter(|(z, _)| *z > -0.55).map(|(_, strand)| strand).collect()
 }
 
 pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {
@@ -128,12 +128,12 @@ pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {
             Mesh::grid(1, 1, |x, y| surface(across + x * 0.004, (down + y * 0.004) * 0.995)).vertices[0]
         }
     };
-    let felt_fuzz = Fuzz { count: 1300, length_metres: 0.01, width_metres: 0.0015, opacity: 0.55, curl: 1.2 };
-    let wool_fuzz = Fuzz { count: 700, length_metres: 0.013, ..felt_fuzz };
+    let felt_fuzz = Fuzz { count: 800, length_metres: 0.011, width_metres: 0.0046, opacity: 0.62, curl: 1.6 };
+    let wool_fuzz = Fuzz { count: 260, opacity: 0.36, ..felt_fuzz };
     let parts = [
-        Part::new(materials.felt, Mesh::grid(44, 64, cone)),
-        Part::new(materials.lining, Mesh::grid(72, 12, cuff)),
-        Part::new(materials.shade, Mesh::grid(72, 4, shade_under_cuff)),
+        Part::new(materials.felt, Mesh::grid(30, 60, cone)),
+        Part::new(materials.lining, Mesh::grid(56, 9, cuff)),
+        Part::new(materials.shade, Mesh::grid(48, 4, shade_under_cuff)),
         Part::new(materials.felt_fibres, fibres::on_outline(&felt_fuzz, 45, with_normal(cone))),
         Part::new(materials.wool_fibres, fibres::on_outline(&wool_fuzz, 46, with_normal(cuff))),
     ];
@@ -142,9 +142,9 @@ pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {
 
     let tip = SPINE[SPINE.len() - 1];
     let centre = tip + POM_OFFSET;
-    let core = Mesh::sphere(18, POM_RADIUS * 0.74)
+    let core = Mesh::sphere(4, POM_RADIUS * 0.8)
         .placed(Affine3A::from_translation(centre))
-        .mapped(|vertex| vertex.shaded(0.72));
+        .mapped(|vertex| vertex.shaded(0.8));
     let hinge = glb.node("hat_pom", Some(bones[6]), tip);
     glb.mesh(
         hinge,

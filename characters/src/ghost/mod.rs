@@ -52,25 +52,25 @@ impl Materials {
             let color = Vec3::from(color).extend(1.0);
             json!({ "name": name, "pbrMetallicRoughness": { "baseColorFactor": color, "metallicFactor": metallic, "roughnessFactor": roughness } })
         };
-        let mut shade = see_through(smooth("shade", [0.05, 0.025, 0.03], 0.0, 1.0));
+        let mut shade = see_through(smooth("shade", [0.1, 0.045, 0.03], 0.0, 1.0));
         shade["extensions"] = json!({ "KHR_materials_unlit": {} });
         glb.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_unlit"]);
         let mut add = |material| glb.add("materials", material);
-        // Solid materials are drawn in this order, so what lies on the sheet comes before it and saves shading it.
+        // Solid materials are drawn in this order. The large ones go first, so that what they hide is never shaded.
         Self {
+            lining: add(lining),
+            felt: add(felt),
+            cotton: add(cotton),
             ornaments: [
                 ("ornament 1", [0.69, 0.03, 0.045]),
                 ("ornament 2", [0.9, 0.55, 0.12]),
                 ("ornament 3", [0.04, 0.37, 0.31]),
             ]
-            .map(|(name, color)| add(smooth(name, color, 1.0, 0.14))),
-            brass: add(smooth("brass", [0.9, 0.66, 0.3], 1.0, 0.35)),
+            .map(|(name, color)| add(smooth(name, color, 1.0, 0.12))),
+            brass: add(smooth("brass", [0.9, 0.66, 0.3], 1.0, 0.3)),
+            button: add(smooth("button", [0.02, 0.012, 0.01], 0.0, 0.12)),
             thread: add(cloth::plain("thread", Vec3::ONE)),
-            button: add(smooth("button", [0.014, 0.012, 0.018], 0.0, 0.2)),
             wool: add(cloth::plain("wool", cream)),
-            lining: add(lining),
-            felt: add(felt),
-            cotton: add(cotton),
             shade: add(shade),
             cotton_fibres: add(see_through(cloth::plain("cotton fibres", white))),
             felt_fibres: add(see_through(cloth::plain("felt fibres", red))),
@@ -112,7 +112,7 @@ pub fn generate() -> Character {
         "head": { "bone": "head", "lean": 0.55, "breath_metres": 0.007 },
         "rings": rings.collect::<Vec<_>>(),
         "pendulums": ornaments::add(&mut glb, &materials, root),
-        "framing": { "whole": shot(0.03, 0.69, 1.62), "bust": shot(0.06, 0.87, 1.22), "face": shot(0.0, 0.72, 0.76) },
+        "framing": { "whole": shot(0.02, 0.66, 1.62), "bust": shot(0.06, 0.87, 1.22), "face": shot(0.0, 0.72, 0.76) },
     });
     hat::add(&mut glb, &materials, head, &mut rig);
     face::add(&mut glb, &materials, head, &mut rig);

@@ -14,7 +14,7 @@ const HAND: f32 = sheet::ARM_RADIANS;
 const PLACES: [(f32, f32, f32, f32, usize); 20] = [
     (-HAND, 0.425, 0.041, 0.05, 1),
     (HAND, 0.425, 0.041, 0.042, 2),
-    (-0.62, 0.45, 0.029, 0.03, 2),
+    (-0.5, 0.43, 0.029, 0.034, 2),
     (-0.06, 0.42, 0.036, 0.036, 1),
     (0.52, 0.46, 0.03, 0.034, 0),
     (-1.1, 0.24, 0.031, 0.034, 2),
@@ -38,7 +38,7 @@ const CAP_HEIGHT: f32 = 0.012;
 const LOOP_RADIUS: f32 = 0.0062;
 
 /// Room for the cloth to move against the plane that stands for it.
-const CLEARANCE: f32 = 0.003;
+const CLEARANCE: f32 = 0.0068;
 
 /// Adds them to the model, and returns the rig's pendulums.
 pub fn add(glb: &mut Glb, materials: &Materials, root: usize) -> Vec<Value> {
@@ -56,7 +56,7 @@ pub fn add(glb: &mut Glb, materials: &Materials, root: usize) -> Vec<Value> {
         let parts = [
             (
                 materials.ornaments[color],
-                Mesh::sphere(26, radius).placed(Affine3A::from_translation(Vec3::NEG_Y * tether)),
+                Mesh::sphere(6, radius).placed(Affine3A::from_translation(Vec3::NEG_Y * tether)),
             ),
             (materials.brass, cap_and_loop(radius - tether)),
             (materials.thread, hanger(thread)),
@@ -68,7 +68,7 @@ pub fn add(glb: &mut Glb, materials: &Materials, root: usize) -> Vec<Value> {
             "radius_metres": rounded(radius),
             "mass": rounded((radius / 0.033).powi(2)),
             "attach": carried_at(height),
-            "plane": { "point": rounded_point(point), "normal": rounded_point(normal), "attach": carried_at(ball_height) },
+            "plane": { "point": rounded_point(point), "normal": rounded_point(normal), "attach": carried_at(ball_height), "tilts_with_anchor": true },
         })
     };
     PLACES.into_iter().enumerate().map(ornament).collect()
@@ -107,9 +107,9 @@ fn carried_at(height: f32) -> Value {
 fn cap_and_loop(ball_top: f32) -> Mesh {
     let profile = [(0.0, 1.0), (0.007, 0.96), (0.0094, 0.7), (0.0098, 0.1), (0.0122, -0.25)]
         .map(|(radius, up)| Vec3::new(radius, up * CAP_HEIGHT, 0.0));
-    let cap = Mesh::lathe(10, 4, |down| curve(&profile, down).truncate() + Vec2::Y * ball_top);
+    let cap = Mesh::lathe(9, 4, |down| curve(&profile, down).truncate() + Vec2::Y * ball_top);
     let centre = Vec3::Y * (ball_top + CAP_HEIGHT + 0.7 * LOOP_RADIUS);
-    let wire = Mesh::tube(4, 10, Vec3::Z, |along| {
+    let wire = Mesh::tube(3, 7, Vec3::Z, |along| {
         (Vertex::at(centre + Vec2::from_angle(along * TAU).extend(0.0) * LOOP_RADIUS), 0.0014)
     });
     [cap, wire].into_iter().collect()
@@ -117,7 +117,7 @@ fn cap_and_loop(ball_top: f32) -> Mesh {
 
 /// The thread, with the knot that tacks it to the sheet.
 fn hanger(length: f32) -> Mesh {
-    let thread = Mesh::tube(4, 1, Vec3::Z, |along| (Vertex::at(Vec3::NEG_Y * (length + 0.002) * along), 0.0014));
-    let hanger: Mesh = [thread, Mesh::sphere(8, 0.0045)].into_iter().collect();
+    let thread = Mesh::tube(3, 1, Vec3::Z, |along| (Vertex::at(Vec3::NEG_Y * (length + 0.002) * along), 0.0014));
+    let hanger: Mesh = [thread, Mesh::sphere(1, 0.0045)].into_iter().collect();
     hanger.mapped(|vertex| Vertex { color: Vec4::new(0.5, 0.3, 0.11, 1.0), ..vertex })
 }

@@ -9,7 +9,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 /// The six rings from the hem up, then the height from which the head alone carries the sheet.
 pub const JOINT_HEIGHTS: [f32; 7] = [0.07, 0.14, 0.22, 0.3, 0.38, 0.45, 0.52];
 
-pub const ARM_RADIANS: f32 = 1.36;
+pub const ARM_RADIANS: f32 = 1.4;
 pub const ARM_HEIGHT: f32 = 0.43;
 
 const TOP: f32 = 1.0;
@@ -64,8 +64,10 @@ fn fold_depth(radians: f32, height: f32) -> f32 {
 /// The cloth rounds over each arm and hangs from it like a tent.
 fn arm_lift(radians: f32, height: f32) -> f32 {
     let below = ARM_HEIGHT - height;
-    let along = if below < 0.0 { bell(below, 0.085) } else { 0.3 * bell(below, 0.45) + 0.7 * bell(below, 0.125) };
-    0.125 * along * bell(radians.abs() - ARM_RADIANS, 0.26 + 0.1 * below.max(0.0))
+    let paw = (-(below.abs() / 0.092).powf(2.7)).exp();
+    let drape = bell(below.min(0.0), 0.1) * bell(below, 0.42);
+    (0.088 * paw + 0.04 * drape)
+        * (-((radians.abs() - ARM_RADIANS).abs() / (0.27 + 0.1 * below.max(0.0))).powf(2.4)).exp()
 }
 
 /// The point at an angle from the front (positive towards +X) and a height.
@@ -106,7 +108,7 @@ fn vertex(radians: f32, down: f32) -> Vertex {
     let position = surface(radians, height);
     // Valleys see less of the room, and what reaches them has bounced off warm cloth.
     let hollow = ramp(0.5, -1.0, fold(radians, height)) * fold_depth(radians, height) / 0.045;
-    let shade = Vec3::ONE - Vec3::new(0.24, 0.28, 0.3) * hollow - Vec3::new(0.08, 0.08, 0.06) * ramp(0.5, 0.0, height);
+    let shade = Vec3::ONE - Vec3::new(0.24, 0.28, 0.3) * hollow - Vec3::new(0.14, 0.145, 0.13) * ramp(0.6, 0.0, height);
     let cheek = bell(((position.x.abs() - 0.19) / 1.3).hypot(position.y - 0.592), 0.036) * f32::from(position.z > 0.0);
     // Mercator's spacing keeps the weave square all the way to the crown.
     let from_equator = if down < DOME_SHARE {
@@ -116,7 +118,7 @@ fn vertex(radians: f32, down: f32) -> Vertex {
     };
     Vertex {
         uv: Vec2::new(radians, from_equator) * TILES_AROUND / TAU,
-        color: (shade * (Vec3::ONE - Vec3::new(0.0, 0.5, 0.46) * cheek)).extend(1.0),
+        color: (shade * (Vec3::ONE - Vec3::new(0.02, 0.42, 0.4) * cheek)).extend(1.0),
         binding: binding(height),
         ..Vertex::at(position)
     }
@@ -125,7 +127,7 @@ fn vertex(radians: f32, down: f32) -> Vertex {
 /// More columns at the front, where they are seen.
 fn radians_at(across: f32) -> f32 {
     let even = (across - 0.5) * TAU;
-    even - 0.3 * even.sin() + 0.06 * (2.0 * even).sin()
+    even - 0.42 * even.sin() + 0.1 * (2.0 * even).sin()
 }
 
 fn lifted(radians: f32, down: f32, metres: f32) -> Vertex {
@@ -135,21 +137,21 @@ fn lifted(radians: f32, down: f32, metres: f32) -> Vertex {
 }
 
 pub fn cloth() -> Mesh {
-    const COLUMNS: u32 = 168;
-    let outside = Mesh::grid(COLUMNS, 58, |across, down| vertex(radians_at(across), down * (HEM_SHARE + 0.004)));
+    const COLUMNS: u32 = 124;
+    let outside = Mesh::grid(COLUMNS, 44, |across, down| vertex(radians_at(across), down * (HEM_SHARE + 0.004)));
     // The hem is folded over, so it is a little thicker, and rolls under at its edge.
-    let hem = Mesh::grid(COLUMNS, 5, |across, over| {
-        let profile = [(0.0, -0.0005), (0.16, 0.003), (0.5, 0.0042), (0.86, 0.0036), (1.03, 0.0), (0.92, -0.004)];
+    let hem = Mesh::grid(COLUMNS, 3, |across, over| {
+        let profile = [(0.0, -0.0005), (0.22, 0.0036), (0.86, 0.0036), (1.0, -0.003)];
         let point = crate::mesh::curve(&profile.map(|(down, lift)| Vec3::new(down, lift, 0.0)), over);
         lifted(radians_at(across), HEM_SHARE + (1.0 - HEM_SHARE) * point.x, point.y)
             .shaded(0.82 + 0.18 * ramp(0.0, 0.2, over))
     });
     let inside =
-        Mesh::grid(COLUMNS, 3, |across, down| lifted(radians_at(across), 0.85 + 0.148 * down, -0.004).shaded(0.55));
+        Mesh::grid(COLUMNS, 1, |across, down| lifted(radians_at(across), 0.93 + 0.068 * down, -0.004).shaded(0.55));
     [outside, hem, inside.inside_out()].into_iter().collect()
 }
 
-/// A running stitch along the hem, sewn by a slightly unsteady hand.
+/// A running stitch along the hem, sewn by a slightly unsteady hand. The hem never turns, so its back goes without.
 pub fn hem_stitches() -> Mesh {
     const STITCH_METRES: f32 = 0.019;
     const GAP_METRES: f32 = 0.012;
@@ -160,39 +162,39 @@ pub fn hem_stitches() -> Mesh {
         (0..4).fold(radians, |radians, _| radians + metres / 4.0 / speed(radians))
     };
     let mut random = fastrand::Rng::with_seed(32);
-    let starts = std::iter::successors(Some(-PI), |start| Some(advanced(*start, STITCH_METRES + GAP_METRES)));
+    let starts = std::iter::successors(Some(-2.0), |start| Some(advanced(*start, STITCH_METRES + GAP_METRES)));
     let stitch = |start: f32| {
         let (end, slant) = (advanced(start, STITCH_METRES * (0.85 + 0.3 * random.f32())), (random.f32() - 0.5) * 0.003);
-        Mesh::tube(4, 3, Vec3::Y, |along| {
+        Mesh::tube(3, 3, Vec3::Y, |along| {
             let arch = (along * PI).sin().max(0.0).sqrt();
-            let centre = lifted(start + (end - start) * along, down + slant * (along - 0.5), 0.003 + 0.002 * arch);
+            let centre = lifted(start + (end - start) * along, down + slant * (along - 0.5), 0.0042 + 0.0022 * arch);
             (Vertex { color: Vec4::new(0.42, 0.05, 0.06, 1.0), uv: Vec2::ZERO, ..centre }, 0.0011 + 0.001 * arch)
         })
     };
-    starts.take_while(|start| *start < PI - 0.05).map(stitch).collect()
+    starts.take_while(|start| *start < 2.0).map(stitch).collect()
 }
 
 pub fn fuzz() -> Mesh {
     let anywhere = |across: f32, down: f32| lifted((across - 0.5) * TAU, down, 0.0);
     let short = fibres::on_outline(
-        &Fuzz { count: 2600, length_metres: 0.011, width_metres: 0.0015, opacity: 0.42, curl: 1.0 },
+        &Fuzz { count: 1300, length_metres: 0.013, width_metres: 0.0046, opacity: 0.4, curl: 1.5 },
         33,
         anywhere,
     );
     let stray = fibres::on_outline(
-        &Fuzz { count: 70, length_metres: 0.028, width_metres: 0.0012, opacity: 0.5, curl: 1.6 },
+        &Fuzz { count: 50, length_metres: 0.024, width_metres: 0.003, opacity: 0.4, curl: 1.6 },
         34,
         anywhere,
     );
     let loose_threads =
         [(-1.25, 0.05), (-0.52, 0.036), (0.66, 0.055), (1.5, 0.04)].map(|(radians, length): (f32, f32)| {
             let root = lifted(radians, 1.0, 0.002);
-            fibres::ribbon(root, 12, |along| {
+            fibres::strand(root, 10, |along| {
                 let wave =
                     (along * 6.5 + radians * 3.0).sin() * 0.006 * along + radians.signum() * 0.018 * along * along;
                 (
                     Vec3::new(wave, -length * along * (1.0 - 0.3 * along), 0.004),
-                    0.0022,
+                    0.0048,
                     root.color.with_w(0.95 - 0.3 * along),
                 )
             })

@@ -41,6 +41,8 @@ pub struct Obs<'a> {
     socket: WebSocket<TcpStream>,
     process: Process,
     desk: &'a Desk,
+    /// OBS 29 leaks one allocation by itself, with no plugin, whenever it loads saved scenes.
+    own_leaks: u32,
 }
 
 impl Desk {
@@ -99,6 +101,7 @@ impl Desk {
              [OBSWebSocket]\nFirstLoad=false\nServerEnabled=true\nServerPort={port}\nAuthRequired=true\nServerPassword={password}\n"
         );
         std::fs::write(self.path("obs-studio/global.ini"), settings).unwrap();
+        let own_leaks = self.path("obs-studio/basic/scenes/Untitled.json").exists().into();
         let log = std::fs::File::create(self.path("log.txt")).unwrap();
         let mut command = Command::new("obs");
         command
@@ -116,6 +119,7 @@ impl Desk {
             socket: tungstenite::client(format!("ws://127.0.0.1:{port}"), stream).unwrap().0,
             process,
             desk: self,
+            own_leaks,
         };
         let hello = obs.receive()["authentication"].take();
         let hashed = |text: &str, salt: &Value| {
@@ -123,12 +127,6 @@ impl Desk {
         };
         let authentication = hashed(&hashed(&password, &hello["salt"]), &hello["challenge"]);
         obs.exchange(1, json!({ "rpcVersion": 1, "authentication": authentication, "eventSubscriptions": 0 }));
-        eventually("OBS has loaded its scenes", || {
-            obs.log()
-                .contains("Loaded scenes")
-                .then_some(())
-                .or(obs.log().contains("No scene file found").then_some(()))
-        });
         eventually("the scene exists", || obs.try_request("GetSceneItemList", json!({ "sceneName": SCENE })).ok());
         obs
     }
@@ -211,7 +209,8 @@ impl Obs<'_> {
         );
         let status = eventually("OBS exits", || self.process.0.try_wait().unwrap());
         let log = self.log();
-        assert!(status.success() && log.contains("Number of memory leaks: 0"), "{status}:\n{log}");
+        let is_tight = (0..=self.own_leaks).any(|leaks| log.contains(&format!("Number of memory leaks: {leaks}\n")));
+        assert!(status.success() && is_tight, "{status}:\n{log}");
         assert!(!log.contains("internal error") && !log.contains("GPU error"), "{log}");
         log
     }

@@ -7,6 +7,7 @@ use crate::input::formats::{Decoder, Face, Protocol, Reject};
 use crate::input::{Reading, Sample};
 use crate::pose::Pose;
 use crate::pose::centre::Centre;
+use crate::pose::smoothing::Arrival;
 use crate::status::{InputState, InputStatus};
 use std::net::Ipv4Addr;
 use std::time::{Duration, Instant};
@@ -118,9 +119,11 @@ impl Channel {
     }
 
     pub fn reading(&self, now: Instant) -> Option<Reading> {
-        let (sample, pose, when) = self.pinned.as_ref()?.face.as_ref()?;
+        let pinned = self.pinned.as_ref()?;
+        let (sample, pose, when) = pinned.face.as_ref()?;
         let age = now.saturating_duration_since(*when);
-        (age < SILENCE_TIMEOUT).then_some(Reading { pose: *pose, has_blinks: sample.has_blinks, age: Some(age) })
+        let arrival = Arrival::Packet { age_seconds: age.as_secs_f32(), is_in_order: pinned.ordering.is_known() };
+        (age < SILENCE_TIMEOUT).then_some(Reading { pose: *pose, has_blinks: sample.has_blinks, arrival })
     }
 
     /// The app that is sending now, with or without a face.

@@ -43,6 +43,11 @@ impl Ordering {
         place
     }
 
+    /// Whether the stream's format says in what order its packets were sent.
+    pub fn is_known(&self) -> bool {
+        self.newest.as_ref().is_some_and(|(_, order)| *order != Order::Unknown)
+    }
+
     fn judge(&self, format: Protocol, order: &Order, quiet: Duration) -> Place {
         let Some((newest_format, newest)) = &self.newest else { return Place::NewStream };
         let late_or = |late, place| if late { Place::Late } else { place };
