@@ -13,6 +13,9 @@ struct Frame {
     // xyz: the centre of the contact shadow; w: its radius.
     ground: vec4f,
     shadow_texel_metres: f32,
+    clock_seconds: f32,
+    // Half the picture's height, at a distance of one metre.
+    metres_per_screen_at_one_metre: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

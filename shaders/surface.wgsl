@@ -14,11 +14,23 @@ const NORMAL = 1u;
 const EMISSIVE = 2u;
 const METALLIC_ROUGHNESS = 3u;
 const OCCLUSION = 4u;
+const SHADE = 5u;
+const SHADING_SHIFT = 6u;
+const MATCAP = 7u;
+const RIM = 8u;
+const OUTLINE_WIDTH = 9u;
+const UV_MASK = 10u;
 
 // `MaterialUniform` in render/materials.rs has the same layout.
 struct Material {
     base: vec4f,
     emissive: vec4f,
+    shade: vec4f,
+    matcap: vec4f,
+    rim: vec4f,
+    outline: vec4f,
+    // Added to every texture's scale (xy) and offset (zw).
+    uv_change: vec4f,
     sheen: vec4f,
     metallic: f32,
     roughness: f32,
@@ -27,7 +39,17 @@ struct Material {
     // Stands in for a colour map that is left out.
     plain_color: vec3f,
     cutoff: f32,
-    uv_transforms: array<mat2x4f, 5>,
+    shading_shift: f32,
+    shading_shift_scale: f32,
+    toony: f32,
+    ambient_evenness: f32,
+    rim_power: f32,
+    rim_lift: f32,
+    rim_lighting_mix: f32,
+    outline_lighting_mix: f32,
+    uv_speeds: vec3f,
+    outline_width: f32,
+    uv_transforms: array<mat2x4f, 11>,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -41,6 +63,18 @@ struct Material {
 @group(1) @binding(8) var sampler_3: sampler;
 @group(1) @binding(9) var texture_4: texture_2d<f32>;
 @group(1) @binding(10) var sampler_4: sampler;
+@group(1) @binding(11) var texture_5: texture_2d<f32>;
+@group(1) @binding(12) var sampler_5: sampler;
+@group(1) @binding(13) var texture_6: texture_2d<f32>;
+@group(1) @binding(14) var sampler_6: sampler;
+@group(1) @binding(15) var texture_7: texture_2d<f32>;
+@group(1) @binding(16) var sampler_7: sampler;
+@group(1) @binding(17) var texture_8: texture_2d<f32>;
+@group(1) @binding(18) var sampler_8: sampler;
+@group(1) @binding(19) var texture_9: texture_2d<f32>;
+@group(1) @binding(20) var sampler_9: sampler;
+@group(1) @binding(21) var texture_10: texture_2d<f32>;
+@group(1) @binding(22) var sampler_10: sampler;
 
 struct Vertex {
     @location(0) position: vec4f,
@@ -82,7 +116,7 @@ fn has(mask: u32, slot: u32) -> bool {
 fn uv_for(slot: u32, uvs: vec4f) -> vec2f {
     let uv = select(uvs.xy, uvs.zw, has(SECOND_UV_SET, slot));
     if has(TRANSFORMED, slot) {
-        return vec4f(uv, 1.0, 0.0) * material.uv_transforms[slot];
+        return vec4f(uv, 1.0, 0.0) * material.uv_transforms[slot] + uv * material.uv_change.xy + material.uv_change.zw;
     }
     return uv;
 }

@@ -65,6 +65,9 @@ fn add_control(group: &Properties, spec: &Spec, source: Option<&Source>) {
         Kind::ModelFile => group.file(key, label, FileUse::Open, &word("model_path.filter")),
         Kind::AudioSource | Kind::Expression => group.list(key, label),
     };
+    if matches!(spec.kind, Kind::ModelFile) {
+        group.notice("credit");
+    }
     control.with_tooltip(&say(&spec.tooltip()));
     if spec.affects_others() {
         control.affects_layout(source);
@@ -93,7 +96,11 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
     let mut lines: Vec<_> = is_phone.then(|| where_to_send(settings.port)).into_iter().collect();
     if report.status.input.code() == "error" { &mut problems } else { &mut lines }.push(report.status.input.message());
     lines.extend(report.is_loading.then(|| Message::new("status.loading")));
-    for (key, messages, tone) in [("problems", problems, Tone::Error), ("status", lines, Tone::Plain)] {
+    let credit = report.credit.map(|credit| {
+        let message = Message::new(if credit.author.is_empty() { "status.copyright" } else { "status.credit" });
+        message.with("title", credit.title).with("author", credit.author).with("licence", credit.licence)
+    });
+    for (key, messages, tone) in [("credit", Vec::from_iter(credit), Tone::Plain), ("problems", problems, Tone::Error), ("status", lines, Tone::Plain)] {
         dialog.find(key).set_lines(&messages.iter().map(say).collect::<Vec<_>>(), tone);
     }
 }

@@ -8,6 +8,7 @@ use crate::microphone::MicrophoneLink;
 use crate::obs::SourceHandle;
 use crate::obs::data::{Data, Layer};
 use crate::obs::graphics::Graphics;
+use ceetuber::avatars::Choice;
 use ceetuber::engine::Engine;
 use ceetuber::pose::EXPRESSION_SLOTS;
 use ceetuber::settings::{FORMAT_VERSION, HandoverChoice, Settings};
@@ -55,6 +56,7 @@ pub fn hotkeys() -> impl Iterator<Item = (String, Message, Action)> {
 pub struct Report {
     pub status: Status,
     pub expressions: Vec<String>,
+    pub credit: Option<ceetuber::model::character::Credit>,
     pub is_loading: bool,
 }
 
@@ -118,6 +120,17 @@ impl Source {
         }
     }
 
+    /// The model file, if the source is set to show one that is not there.
+    pub fn missing_file(&self) -> Option<String> {
+        let Choice::File(path) = Choice::new(&self.handle.with_data(|data| data.settings())) else { return None };
+        (!path.as_os_str().is_empty() && !path.exists()).then(|| path.display().to_string())
+    }
+
+    pub fn relink(&self, path: &str) {
+        self.handle.with_data(|data| data.set("model_path", &path.into(), Layer::Stored));
+        self.handle.request_update();
+    }
+
     pub fn act(&self, action: Action, pressed: bool) {
         let mut engine = self.engine.lock();
         match action {
@@ -165,7 +178,8 @@ impl Source {
             if !engine.is_busy() || Instant::now() >= deadline {
                 let choices = engine.avatar().into_iter().flat_map(|avatar| avatar.puppet.face.choices());
                 let expressions = choices.map(|(_, name)| name.to_owned()).collect();
-                return Report { status: engine.status(), expressions, is_loading: engine.is_loading() };
+                let credit = engine.avatar().and_then(|avatar| avatar.credit.clone());
+                return Report { status: engine.status(), expressions, credit, is_loading: engine.is_loading() };
             }
             drop(engine);
             std::thread::sleep(Duration::from_millis(10));

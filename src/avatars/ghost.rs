@@ -1,6 +1,7 @@
 //! The default character. The `characters` crate generates its files while building; they load as any model does.
 
 use super::AvatarError;
+use crate::model::material::Channel;
 use crate::model::{Model, gltf};
 use crate::puppet::Puppet;
 use crate::rig::file::RigFile;
@@ -54,7 +55,7 @@ fn matching<'a, T>(names: impl Iterator<Item = &'a str>, rules: &[(&str, Setting
 impl Dress {
     pub fn apply(&self, settings: &Settings, scene: &mut Scene) {
         for (material, color) in &self.colors {
-            let base = &mut scene.tints[*material].base;
+            let base = &mut scene.tints[*material][Channel::Base];
             *base = color(settings).to_linear().extend(base.w);
         }
         for (primitive, is_shown) in &self.switches {

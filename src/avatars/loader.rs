@@ -1,6 +1,7 @@
 //! Loads avatars in the background, and again when their files change or the GPU is lost.
 
 use super::Choice;
+use crate::model::character::Credit;
 use crate::puppet::Puppet;
 use crate::render::{GpuModel, GpuSource};
 use crate::settings::Settings;
@@ -17,6 +18,7 @@ const GPU_RETRY_INTERVAL: Duration = Duration::from_secs(5);
 pub struct Avatar {
     pub puppet: Puppet,
     pub model: Arc<GpuModel>,
+    pub credit: Option<Credit>,
 }
 
 pub struct Loader {
@@ -131,8 +133,9 @@ fn load(choice: &Choice, settings: &Settings, gpu: GpuSource) -> Result<Avatar, 
         });
         let (model, mut puppet) = loaded.map_err(|cause| avatar_problem(&cause))?;
         puppet.apply(settings);
+        let credit = model.character.credit.clone();
         let model = GpuModel::upload(gpu.map_err(gpu_problem)?, model, &puppet.scene.stage).map_err(gpu_problem)?;
-        Ok(Avatar { puppet, model: Arc::new(model) })
+        Ok(Avatar { puppet, model: Arc::new(model), credit })
     };
     catch_unwind(AssertUnwindSafe(attempt))
         .unwrap_or_else(|_| Err(avatar_problem(&"an internal error stopped it from loading")))

@@ -4,6 +4,7 @@ mod ghost;
 pub mod loader;
 mod rectangle;
 
+use crate::model::character::Format;
 use crate::model::{Model, ModelError, gltf};
 use crate::puppet::Puppet;
 use crate::rig::file::{RigError, RigFile};
@@ -47,8 +48,9 @@ impl Choice {
             Self::File(path) => {
                 let model = gltf::load_file(path)?;
                 let rig_path = crate::rig::path_beside(path);
-                let rig = if rig_path.exists() { RigFile::read(&rig_path)? } else { RigFile::default() };
-                let puppet = Puppet::with_rig(&model, &rig)?;
+                // A VRM brings its own rig, and may well share a folder with another model's.
+                let has_rig = model.character.format == Format::Gltf && rig_path.exists();
+                let puppet = if has_rig { Puppet::with_rig(&model, &RigFile::read(&rig_path)?)? } else { Puppet::for_character(&model) };
                 Ok((model, puppet))
             }
         }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod doctor;
+mod inspect;
 mod offline;
 mod record;
 mod render;
@@ -29,6 +30,8 @@ enum Command {
     Record(record::Options),
     /// Check the GPU, the installed plugin, the port and incoming packets
     Doctor(doctor::Options),
+    /// Print what a model holds, what drives it, what is ignored and what makes it heavy
+    Inspect(inspect::Options),
     /// Time the simulation and the drawing, and print the figures as JSON
     Bench(bench::Options),
     /// List every setting, with its range and default
@@ -79,6 +82,7 @@ fn main() -> ExitCode {
         Command::Send(options) => send::run(&options),
         Command::Record(options) => record::run(&options),
         Command::Doctor(options) => doctor::run(&options),
+        Command::Inspect(options) => inspect::run(&options),
         Command::Bench(options) => bench::run(&options),
         Command::Settings => {
             say(ceetuber::settings::manual_page::markdown().trim_end());

@@ -14,6 +14,7 @@ pub struct Sample {
     pub gaze_radians: Vec2,
     pub shapes: Shapes,
     pub vowels: [f32; 5],
+    pub body: Option<crate::pose::body::Body>,
     /// False for a tracker that does not measure eyelids.
     pub has_blinks: bool,
 }

@@ -17,6 +17,9 @@ pub const PRIMITIVES: Limit = Limit { what: "primitives", most: 60_000 };
 pub const MATERIALS: Limit = Limit { what: "materials", most: 2000 };
 pub const MORPHS: Limit = Limit { what: "morph targets", most: 20_000 };
 pub const MORPH_DELTAS: Limit = Limit { what: "vertices moved by morph targets", most: 40_000_000 };
+pub const EXPRESSIONS: Limit = Limit { what: "expressions", most: 5000 };
+pub const SPRING_JOINTS: Limit = Limit { what: "spring joints", most: 10_000 };
+pub const COLLIDERS: Limit = Limit { what: "spring colliders", most: 2000 };
 /// Accessors can share their bytes, so a small file could otherwise ask for hours of work.
 pub const ELEMENTS_READ: Limit = Limit { what: "accessor elements", most: 300_000_000 };
 pub const PICTURE_SIDE: Limit = Limit { what: "pixels along one side of a texture", most: 16_384 };

@@ -10,6 +10,8 @@ pub struct Material {
     pub double_sided: bool,
     pub tint: Tint,
     pub normal_scale: f32,
+    /// An expression can shift its textures.
+    pub has_moving_uvs: bool,
     /// Indexed by [`Slot`].
     pub textures: [Option<Texture>; SLOT_COUNT],
 }
@@ -18,6 +20,7 @@ pub struct Material {
 pub enum Shading {
     Unlit,
     Physical(Physical),
+    Toon(Toon),
 }
 
 /// glTF's metallic-roughness model, with sheen for cloth.
@@ -30,6 +33,29 @@ pub struct Physical {
     pub sheen_roughness: f32,
 }
 
+/// MToon, in VRM 1.0's terms.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Toon {
+    pub shading_shift: f32,
+    pub shading_shift_scale: f32,
+    pub toony: f32,
+    pub ambient_evenness: f32,
+    pub rim_power: f32,
+    pub rim_lift: f32,
+    pub rim_lighting_mix: f32,
+    pub outline: Option<Outline>,
+    pub outline_lighting_mix: f32,
+    /// U and V, and radians, each second.
+    pub uv_speeds: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outline {
+    /// Metres, or a share of the picture's half height.
+    pub width: f32,
+    pub on_screen: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Alpha {
     Opaque,
@@ -40,9 +66,32 @@ pub enum Alpha {
 /// The part of a material that can change from frame to frame. Colours are linear.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Tint {
-    pub base: Vec4,
-    pub emissive: Vec4,
+pub struct Tint([Vec4; 7]);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Channel {
+    Base,
+    Emissive,
+    Shade,
+    Matcap,
+    Rim,
+    Outline,
+    /// Added to the textures' scale (xy) and offset (zw).
+    Uv,
+}
+
+impl std::ops::Index<Channel> for Tint {
+    type Output = Vec4;
+
+    fn index(&self, channel: Channel) -> &Vec4 {
+        &self.0[channel as usize]
+    }
+}
+
+impl std::ops::IndexMut<Channel> for Tint {
+    fn index_mut(&mut self, channel: Channel) -> &mut Vec4 {
+        &mut self.0[channel as usize]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,17 +101,23 @@ pub enum Slot {
     Emissive,
     MetallicRoughness,
     Occlusion,
+    Shade,
+    ShadingShift,
+    Matcap,
+    Rim,
+    OutlineWidth,
+    UvMask,
 }
 
-pub const SLOT_COUNT: usize = 5;
+pub const SLOT_COUNT: usize = 11;
 
 impl Slot {
     pub fn holds_color(self) -> bool {
-        matches!(self, Self::Base | Self::Emissive)
+        matches!(self, Self::Base | Self::Emissive | Self::Shade | Self::Matcap | Self::Rim)
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Texture {
     pub picture: usize,
     pub sampling: Sampling,
@@ -85,13 +140,22 @@ pub enum Wrap {
 }
 
 impl Material {
+    pub fn toon(&self) -> Option<Toon> {
+        if let Shading::Toon(toon) = self.shading { Some(toon) } else { None }
+    }
+
+    pub fn outline(&self) -> Option<Outline> {
+        self.toon()?.outline
+    }
+
     pub fn unlit(name: &str, base: Vec4) -> Self {
         Self {
             name: name.into(),
             shading: Shading::Unlit,
             alpha: Alpha::Opaque,
             double_sided: false,
-            tint: Tint { base, ..bytemuck::Zeroable::zeroed() },
+            tint: Tint(std::array::from_fn(|channel| if channel == Channel::Base as usize { base } else { Vec4::ZERO })),
+ has_moving_uvs: false,
             normal_scale: 1.0,
             textures: [None; SLOT_COUNT],
         }

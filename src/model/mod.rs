@@ -1,10 +1,14 @@
 //! The one form that every avatar takes, whatever it was loaded from. Format quirks end in the loader.
 
+mod bone_names;
+pub mod character;
 mod error;
+mod face_names;
 pub mod gltf;
 pub mod limits;
 pub mod material;
 pub mod picture;
+mod vrm;
 
 pub use error::ModelError;
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
@@ -22,6 +26,7 @@ pub struct Model {
     pub morphs: Vec<Morph>,
     pub materials: Vec<Material>,
     pub pictures: Vec<picture::Picture>,
+    pub character: character::Character,
     /// What the loader repaired or passed over, in words for the user.
     pub notes: Vec<String>,
 }

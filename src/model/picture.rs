@@ -49,6 +49,10 @@ impl Picture {
             .then_some(mean)
     }
 
+    pub fn is_all(&self, color: [u8; 3]) -> bool {
+        self.levels[0].as_chunks::<4>().0.iter().all(|pixel| pixel.iter().zip(color).all(|(own, wanted)| own.abs_diff(wanted) <= 1))
+    }
+
     pub fn is_opaque(&self) -> bool {
         self.levels[0].as_chunks::<4>().0.iter().all(|pixel| pixel[3] == 255)
     }

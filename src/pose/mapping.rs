@@ -1,11 +1,13 @@
 //! Clamps, inversions and gains.
 
 use super::{Pose, Shape};
-use crate::settings::{InputKind, Settings};
+use crate::settings::{BodyInput, InputKind, Settings};
 use glam::{Vec2, Vec3};
 
 /// Pitch, yaw and roll. Clamping comes before gain, so that a higher gain gives more travel.
 pub const HEAD_LIMIT_DEGREES: Vec3 = Vec3::new(20.0, 30.0, 20.0);
+/// After gains, which could otherwise turn a head right round, through its own body.
+pub const MAX_TURN_DEGREES: Vec3 = Vec3::new(60.0, 90.0, 60.0);
 pub const LEAN_LIMIT_METRES: Vec3 = Vec3::new(0.15, 0.1, 0.15);
 
 pub fn map(centred: &Pose, settings: &Settings) -> Pose {
@@ -20,6 +22,7 @@ pub fn map(centred: &Pose, settings: &Settings) -> Pose {
         amplify(&mut pose.vowels, settings.gain_mouth);
         amplify(pose.shapes.range_mut(Shape::BROWS), settings.gain_brow);
     }
+    pose.body.take_if(|_| settings.body_input == BodyInput::None);
     if settings.link_blinks {
         let [left, right] = pose.shapes.blinks();
         pose.shapes.set_blinks([left.max(right); 2]);

@@ -1,5 +1,6 @@
 //! From what a tracker measured to what an avatar obeys: centre, map, smooth, add idle motion, mirror.
 
+pub mod body;
 pub mod centre;
 pub mod expressions;
 pub mod idle;
@@ -30,6 +31,8 @@ pub struct Pose {
     pub expressions: [f32; EXPRESSION_SLOTS],
     /// From -1 (out) to 1 (in).
     pub breath: f32,
+    /// From a tracker that follows more than the head. The head and eyes above outrank its own.
+    pub body: Option<body::Body>,
 }
 
 impl Pose {
@@ -39,6 +42,7 @@ impl Pose {
             head_metres: self.head_metres * Vec3::new(-1.0, 1.0, 1.0),
             gaze: self.gaze * Vec2::new(-1.0, 1.0),
             shapes: self.shapes.with_sides_swapped(),
+            body: self.body.as_ref().map(body::Body::mirrored),
             ..*self
         }
     }

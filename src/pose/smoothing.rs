@@ -1,5 +1,6 @@
 //! Smoothing by elapsed time, so that it feels alike at every frame rate.
 
+use super::body::Body;
 use super::{Pose, Shape};
 use crate::physics::spring::Spring;
 use crate::settings::{Settings, SmoothingKind};
@@ -82,7 +83,21 @@ impl Smoother {
         for (vowel, target) in self.pose.vowels.iter_mut().zip(target.vowels) {
             settle(vowel, target, face_share);
         }
+        self.smooth_body(target.body.as_ref(), face_share, approach(elapsed_seconds, 2.0 * EASE_SECONDS));
         self.pose
+    }
+
+    /// A body that is found or lost fades in or out, over whatever the avatar does without one.
+    fn smooth_body(&mut self, target: Option<&Body>, share: f32, fade_share: f32) {
+        if let Some(target) = target {
+            let body = self.pose.body.get_or_insert(Body { weight: 0.0, ..*target });
+            body.known = target.known;
+            body.rotations.iter_mut().zip(target.rotations).for_each(|(rotation, target)| *rotation = rotation.lerp(target, share));
+        }
+        self.pose.body.take_if(|body| {
+            settle(&mut body.weight, f32::from(target.is_some()), fade_share);
+            body.weight == 0.0 && target.is_none()
+        });
     }
 
     /// A packet that overtakes another shows as a leap, and the late one as a step back.

@@ -39,7 +39,8 @@ pub fn of_model(model: &Model) -> Option<Vec<Vec<Edge>>> {
             .filter(|edge| !is_blended || edge[..2].iter().all(|end| model.vertices[*end as usize].color.w > 0.01))
             .collect()
     };
-    (model.triangle_count() <= MAX_TRIANGLES).then(|| crate::parallel::map(&model.primitives, edges))
+    let has_outlines = model.primitives.iter().any(|primitive| model.materials[primitive.material].outline().is_some());
+    (model.triangle_count() <= MAX_TRIANGLES && !has_outlines).then(|| crate::parallel::map(&model.primitives, edges))
 }
 
 pub struct EdgePipelines {

@@ -2,7 +2,7 @@
 
 use super::gpu::{DEPTH_FORMAT, FRAME_FORMAT, view};
 use super::{Gpu, GpuModel, studio};
-use crate::scene::Stage;
+use crate::scene::Scene;
 use glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
 use glam::{Mat4, UVec2, Vec3, Vec4};
 use std::sync::OnceLock;
@@ -10,6 +10,9 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureUsages, TextureViewDimension};
 
 pub const SHADOW_SIDE_PIXELS: u32 = 256;
+
+/// Keeps the shaders' clock exact to a millisecond. A scroll at any round speed wraps without a jump.
+const CLOCK_WRAP_SECONDS: f64 = 10_000.0;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -23,12 +26,15 @@ pub struct FrameUniform {
     irradiance: [Vec4; 3],
     ground: Vec4,
     shadow_texel_metres: f32,
-    padding: [f32; 3],
+    clock_seconds: f32,
+    metres_per_screen_at_one_metre: f32,
+    padding: f32,
 }
 
 impl FrameUniform {
     /// As the key light sees the model. The other passes put their own camera in.
-    pub fn from_key_light(model: &GpuModel, stage: &Stage) -> Self {
+    pub fn from_key_light(model: &GpuModel, scene: &Scene) -> Self {
+        let stage = &scene.stage;
         let radius = model.rest_bounds.size().length() * 0.56;
         let toward = stage.lights[0].toward;
         let clip_from_model = orthographic(-radius, radius, -radius, radius, 0.0, 3.0 * radius)
@@ -45,7 +51,9 @@ impl FrameUniform {
             irradiance: *studio::IRRADIANCE,
             ground: model.ground,
             shadow_texel_metres: 2.0 * radius / SHADOW_SIDE_PIXELS as f32,
-            padding: [0.0; 3],
+            clock_seconds: (scene.clock_seconds % CLOCK_WRAP_SECONDS) as f32,
+            metres_per_screen_at_one_metre: stage.camera.clip_from_model.y_axis.y.recip(),
+            padding: 0.0,
         }
     }
 }

@@ -3,10 +3,10 @@
 use super::edges::{self, Edge};
 use super::materials::{self, GpuMaterial, Traits};
 use super::morphing::MorphedMesh;
-use super::pipelines::Key;
+use super::pipelines::{Key, Surface};
 use super::skinning::BoundVertex;
 use super::{Gpu, GpuError};
-use crate::model::material::Slot;
+use crate::model::material::{Alpha, Channel, Slot};
 use crate::model::{Bounds, Material, Model, Vertex, rest_transforms};
 use crate::scene::Stage;
 use crate::settings::Quality;
@@ -39,7 +39,9 @@ pub struct GpuModel {
     pub(super) ground: Vec4,
 }
 
+#[derive(Clone)]
 pub(super) struct Draw {
+    pub is_outline: bool,
     pub primitive: usize,
     pub material: usize,
     pub indices: Range<u32>,
@@ -61,7 +63,7 @@ impl GpuModel {
             let mut keys: Vec<_> = uploaded
                 .draws
                 .iter()
-                .map(|draw| uploaded.materials[draw.material].surface(stage, uploaded.samples(stage), false))
+                .map(|draw| uploaded.surface(draw, stage, false))
                 .collect();
             let mut seen = std::collections::HashSet::new();
             keys.retain(|key| seen.insert(*key));
@@ -93,7 +95,10 @@ impl GpuModel {
 
         let (draws, indices) = in_draw_order(&model, &positions);
         let traits = finely_divided(&model, &positions, rest_bounds).into_iter().zip(plain_colors);
-        let traits = traits.map(|(is_finely_divided, plain_color)| Traits { is_finely_divided, plain_color }).collect();
+        let mut traits: Vec<_> = traits.map(|(is_finely_divided, plain_color)| Traits { is_finely_divided, plain_color, has_changing_rim: false }).collect();
+        for (material, channel, _) in model.character.expressions.iter().flat_map(|expression| &expression.tints) {
+            traits[*material].has_changing_rim |= *channel == Channel::Rim;
+        }
         let bound: Vec<_> = model.vertices.iter().map(BoundVertex::new).collect();
         let paint = |vertex: &Vertex| Paint {
             uvs: vertex.uvs,
@@ -121,6 +126,17 @@ impl GpuModel {
         let is_small =
             stage.size_pixels.min_element() < MIN_SIDE_FOR_ONE_SAMPLE_PIXELS && stage.quality != Quality::Low;
         if is_small || stage.quality == Quality::High || self.edges.is_none() { 4 } else { 1 }
+    }
+
+    pub(super) fn surface(&self, draw: &Draw, stage: &Stage, has_probe: bool) -> Surface {
+        let material = &self.materials[draw.material];
+        let surface = material.surface(stage, self.samples(stage), has_probe);
+        if draw.is_outline { material.outline_surface(surface) } else { surface }
+    }
+
+    /// Whether its picture changes with the clock alone.
+    pub fn is_animated(&self) -> bool {
+        self.draws.iter().filter_map(|draw| self.materials[draw.material].source.toon()).any(|toon| toon.uv_speeds != glam::Vec3::ZERO)
     }
 
     pub(super) fn is_glossy(&self) -> bool {
@@ -151,9 +167,15 @@ fn in_draw_order(model: &Model, positions: &[glam::Vec3]) -> (Vec<Draw>, Vec<u32
     let draw = |primitive: usize| {
         let start = indices.len() as u32;
         indices.extend(&model.primitives[primitive].indices);
-        Draw { primitive, material: model.primitives[primitive].material, indices: start..indices.len() as u32 }
+        Draw { is_outline: false, primitive, material: model.primitives[primitive].material, indices: start..indices.len() as u32 }
     };
-    (order.into_iter().map(draw).collect(), indices)
+    let draws: Vec<_> = order.into_iter().map(draw).collect();
+
+    // Solid outlines follow all solid surfaces, which hide nearly all of them.
+    let outline = |draw: &Draw| model.materials[draw.material].outline().map(|_| Draw { is_outline: true, ..draw.clone() });
+    let (solid, blended) = draws.split_at(draws.partition_point(|draw| !matches!(model.materials[draw.material].alpha, Alpha::Blend { .. })));
+    let blended = blended.iter().flat_map(|draw| [Some(draw.clone()), outline(draw)]).flatten();
+    (solid.iter().cloned().chain(solid.iter().filter_map(outline)).chain(blended).collect(), indices)
 }
 
 /// For each material, whether most of its area lies in triangles with no side over a thirtieth of the model's size.

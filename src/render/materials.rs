@@ -4,7 +4,7 @@ use super::Gpu;
 use super::gpu::view;
 use super::pipelines::Surface;
 use crate::model::Material;
-use crate::model::material::{Alpha, SLOT_COUNT, Sampling, Shading, Slot, Texture, Tint, Wrap};
+use crate::model::material::{Alpha, Channel, SLOT_COUNT, Sampling, Shading, Slot, Texture, Tint, Toon, Wrap};
 use crate::model::picture::Picture;
 use crate::scene::Stage;
 use crate::settings::Quality;
@@ -29,6 +29,10 @@ struct MaterialUniform {
     normal_scale: f32,
     plain_color: Vec3,
     cutoff: f32,
+    /// From `shading_shift` to `outline_lighting_mix`.
+    toon: [f32; 8],
+    uv_speeds: Vec3,
+    outline_width: f32,
     uv_transforms: [[Vec4; 2]; SLOT_COUNT],
 }
 
@@ -39,6 +43,8 @@ pub struct Traits {
     pub is_finely_divided: bool,
     /// The mean of its colour map, if that is nearly plain.
     pub plain_color: Option<Vec3>,
+    /// An expression can light its rim.
+    pub has_changing_rim: bool,
 }
 
 pub struct GpuMaterial {
@@ -130,6 +136,11 @@ fn uniform(material: &Material, traits: Traits) -> MaterialUniform {
         (uniform.metallic, uniform.roughness) = (physical.metallic, physical.roughness);
         uniform.occlusion_strength = physical.occlusion_strength;
     }
+    if let Some(toon) = material.toon() {
+        let Toon { shading_shift, shading_shift_scale, toony, ambient_evenness, rim_power, rim_lift, rim_lighting_mix, .. } = toon;
+        uniform.toon = [shading_shift, shading_shift_scale, toony, ambient_evenness, rim_power, rim_lift, rim_lighting_mix, toon.outline_lighting_mix];
+        (uniform.uv_speeds, uniform.outline_width) = (toon.uv_speeds, toon.outline.map_or(0.0, |outline| outline.width));
+    }
     uniform
 }
 
@@ -150,7 +161,7 @@ impl GpuMaterial {
             fragment: "unlit",
             samples,
             textures: mask(|_| true),
-            transformed: mask(|texture| texture.transform != Affine2::IDENTITY),
+            transformed: if self.source.has_moving_uvs { mask(|_| true) } else { mask(|texture| texture.transform != Affine2::IDENTITY) },
             second_uv_set: mask(|texture| texture.second_uv_set),
             masked: matches!(self.source.alpha, Alpha::Mask { .. }),
             blended: matches!(self.source.alpha, Alpha::Blend { .. }),
@@ -158,6 +169,13 @@ impl GpuMaterial {
             double_sided: self.source.double_sided,
             ..Surface::default()
         };
+        if let Some(toon) = self.source.toon() {
+            let texture = |slot: Slot| self.source.textures[slot as usize];
+            surface.fragment = "toon";
+            surface.shade_is_base = texture(Slot::Shade) == texture(Slot::Base);
+            surface.has_rim = texture(Slot::Matcap).is_some() || self.source.tint[Channel::Rim].truncate() != Vec3::ZERO || self.traits.has_changing_rim;
+            surface.animated = toon.uv_speeds != Vec3::ZERO;
+        }
         if let Shading::Physical(physical) = self.source.shading {
             surface.fragment = "physical";
             surface.glossy = self.is_glossy();
@@ -185,6 +203,13 @@ impl GpuMaterial {
             }
         }
         surface
+    }
+
+    /// From this material's own surface.
+    pub fn outline_surface(&self, surface: Surface) -> Surface {
+        let outline_on_screen = self.source.outline().is_some_and(|outline| outline.on_screen);
+        let outline_is_flat = self.source.toon().is_some_and(|toon| toon.outline_lighting_mix == 0.0);
+        Surface { outline: true, double_sided: false, outline_on_screen, outline_is_flat, ..surface }
     }
 
     /// For a reflection, where fine detail would not be seen.

@@ -11,6 +11,7 @@ const SURFACE_SHADER: &str = concat!(
     include_str!("../../shaders/frame.wgsl"),
     include_str!("../../shaders/surface.wgsl"),
     include_str!("../../shaders/physical.wgsl"),
+    include_str!("../../shaders/toon.wgsl"),
     include_str!("../../shaders/contact_shadow.wgsl"),
 );
 
@@ -51,6 +52,12 @@ pub struct Surface {
     pub cloth: bool,
     pub probed: bool,
     pub shadowed_at_vertices: bool,
+    pub shade_is_base: bool,
+    pub has_rim: bool,
+    pub animated: bool,
+    pub outline: bool,
+    pub outline_on_screen: bool,
+    pub outline_is_flat: bool,
 }
 
 pub struct Pipelines {
@@ -164,7 +171,8 @@ impl Pipelines {
                 } else {
                     wgpu::PrimitiveTopology::TriangleList
                 },
-                cull_mode: (!surface.double_sided).then_some(wgpu::Face::Back),
+                // An outline is the inside of a swollen copy of the mesh.
+cull_mode: (!surface.double_sided).then_some(if surface.outline { wgpu::Face::Front } else { wgpu::Face::Back }),
                 ..Default::default()
             },
             depth_stencil: (!is_halve).then(|| depth_test(surface.writes_depth)),
@@ -216,6 +224,12 @@ impl Surface {
             ("CLOTH", self.cloth.into()),
             ("PROBED", self.probed.into()),
             ("SHADOWED_AT_VERTICES", self.shadowed_at_vertices.into()),
+("SHADE_IS_BASE", self.shade_is_base.into()),
+("HAS_RIM", self.has_rim.into()),
+("ANIMATED", self.animated.into()),
+("OUTLINE", self.outline.into()),
+("OUTLINE_ON_SCREEN", self.outline_on_screen.into()),
+("OUTLINE_IS_FLAT", self.outline_is_flat.into()),
         ]
     }
 }

@@ -61,7 +61,7 @@ impl Probes {
     pub fn draw_list(&self, model: &GpuModel, scene: &Scene) -> DrawList {
         DrawList::new(model, |draw| {
             let (part, material) = (scene.parts[draw.primitive], &model.materials[draw.material]);
-            let is_left_out = part.is_hidden || matches!(material.source.alpha, Alpha::Blend { .. });
+            let is_left_out = part.is_hidden || draw.is_outline || matches!(material.source.alpha, Alpha::Blend { .. });
             (!is_left_out && part.ball.and_then(|ball| self.of_ball(ball)).is_none())
                 .then(|| (Key::Surface(material.reflected_surface(&scene.stage)), 0))
         })

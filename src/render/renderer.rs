@@ -108,7 +108,7 @@ impl Renderer {
         let posed = &self.skinning.posed_vertices;
         self.skinning.record(model, encoder);
 
-        let mut frame = FrameUniform::from_key_light(model, stage);
+        let mut frame = FrameUniform::from_key_light(model, &self.scene);
         if let Some((map, binding, casters)) = &self.passes.shadow {
             binding.write(gpu, &frame);
             let attachments = Attachments { depth: Some(map), ..Default::default() };
@@ -183,12 +183,12 @@ impl Passes {
         let picture = DrawList::new(model, |draw| {
             let part = scene.parts[draw.primitive];
             let probe = part.ball.and_then(|ball| probes.as_ref()?.of_ball(ball));
-            let surface = model.materials[draw.material].surface(stage, model.samples(stage), probe.is_some());
+            let surface = model.surface(draw, stage, probe.is_some());
             (!part.is_hidden).then_some((Key::Surface(surface), probe.unwrap_or(0)))
         });
         let shadow = stage.self_shadows.then(|| {
             let casters = DrawList::new(model, |draw| {
-                let is_solid = model.materials[draw.material].source.alpha == Alpha::Opaque;
+                let is_solid = model.materials[draw.material].source.alpha == Alpha::Opaque && !draw.is_outline;
                 (is_solid && !scene.parts[draw.primitive].is_hidden).then_some((Key::ShadowCaster, 0))
             });
             (

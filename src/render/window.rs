@@ -75,8 +75,12 @@ fn covered(model: &GpuModel, scene: &Scene, margin: f32) -> Option<(Vec2, Vec2)>
         scene.stage.contact_shadow.then_some((Bounds { min: centre - reach, max: centre + reach }, clip_from_model));
     let mut corners =
         boxes.chain(floor).flat_map(|(bounds, to_clip)| bounds.corners().map(|corner| to_clip * corner.extend(1.0)));
+    // An outline reaches past its mesh, by a width in metres or on the screen.
+    let widest = |on_screen| model.materials.iter().filter_map(|it| it.source.outline()).filter(|it| it.on_screen == on_screen).fold(0.0, |most, it| it.width.max(most));
+    let scale = Vec2::new(clip_from_model.x_axis.x, clip_from_model.y_axis.y) * 1.1;
+    let (in_metres, on_screen) = (widest(false) * scale, widest(true) * scale / clip_from_model.y_axis.y);
     corners.try_fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(low, high), clip: Vec4| {
-        let point = Vec2::new(clip.x, clip.y) / clip.w;
-        (clip.w > 0.0).then(|| (low.min(point), high.max(point)))
+        let (point, reach) = (Vec2::new(clip.x, clip.y) / clip.w, in_metres / clip.w + on_screen);
+        (clip.w > 0.0).then(|| (low.min(point - reach), high.max(point + reach)))
     })
 }

@@ -8,9 +8,31 @@ pub enum Driver {
     Shape(Shape),
     /// An index into [`VOWELS`].
     Vowel(usize),
+    /// Both eyes at once.
+    Blink,
+    /// Left, right, down and up.
+    Look(usize),
 }
 
-pub const DRIVER_COUNT: usize = SHAPE_COUNT + VOWELS.len();
+/// What an expression can override, in the order of its `overrides`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Group {
+    Blinks,
+    Gaze,
+    Mouth,
+}
+
+const BLINK_INDEX: usize = SHAPE_COUNT + VOWELS.len();
+const LOOKS: [&str; 4] = ["lookLeft", "lookRight", "lookDown", "lookUp"];
+pub const DRIVER_COUNT: usize = BLINK_INDEX + 1 + LOOKS.len();
+
+/// For each of [`LOOKS`], the left eye's shape and the right's.
+const LOOK_SHAPES: [[Shape; 2]; 4] = [
+    [Shape::EyeLookOutLeft, Shape::EyeLookInRight],
+    [Shape::EyeLookInLeft, Shape::EyeLookOutRight],
+    [Shape::EyeLookDownLeft, Shape::EyeLookDownRight],
+    [Shape::EyeLookUpLeft, Shape::EyeLookUpRight],
+];
 
 /// For a, i, u, e and o: how far the jaw drops, the lips pucker, funnel and stretch.
 const VOWEL_SHAPES: [[f32; 4]; 5] =
@@ -25,13 +47,15 @@ pub struct Mouth {
 
 impl Driver {
     pub fn all() -> impl Iterator<Item = Self> {
-        Shape::ALL.map(Self::Shape).into_iter().chain((0..VOWELS.len()).map(Self::Vowel))
+        Shape::ALL.map(Self::Shape).into_iter().chain((0..VOWELS.len()).map(Self::Vowel)).chain([Self::Blink]).chain((0..LOOKS.len()).map(Self::Look))
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Shape(shape) => shape.name(),
             Self::Vowel(index) => VOWELS[index],
+Self::Blink => "blink",
+Self::Look(index) => LOOKS[index],
         }
     }
 
@@ -39,13 +63,31 @@ impl Driver {
         match self {
             Self::Shape(shape) => shape as usize,
             Self::Vowel(index) => SHAPE_COUNT + index,
+            Self::Blink => BLINK_INDEX,
+            Self::Look(index) => BLINK_INDEX + 1 + index,
+        }
+    }
+
+    pub fn group(self) -> Option<Group> {
+        match self {
+            Self::Blink | Self::Shape(Shape::EyeBlinkLeft | Shape::EyeBlinkRight) => Some(Group::Blinks),
+            Self::Shape(shape) if LOOK_SHAPES.as_flattened().contains(&shape) => Some(Group::Gaze),
+            Self::Shape(shape) => Shape::MOUTH.contains(&shape).then_some(Group::Mouth),
+            Self::Look(_) => Some(Group::Gaze),
+            Self::Vowel(_) => Some(Group::Mouth),
         }
     }
 }
 
-/// The value of each driver, by [`Driver::index`].
-pub fn values(pose: &Pose, mouth: Mouth) -> [f32; DRIVER_COUNT] {
+/// The value of each driver, by [`Driver::index`]. `look_ranges` is as in `LookAt`.
+pub fn values(pose: &Pose, mouth: Mouth, [_, sideways, down, up]: [f32; 4]) -> [f32; DRIVER_COUNT] {
     let mut shapes = pose.shapes;
+    // From the gaze and not from the tracker's own shapes, so that its centre, gain and sliders apply.
+    let looks = [(pose.gaze.x, sideways), (-pose.gaze.x, sideways), (-pose.gaze.y, down), (pose.gaze.y, up)];
+    let looks = looks.map(|(gaze, range)| gaze.clamp(0.0, 1.0) * range);
+    for ([left_eye, right_eye], weight) in LOOK_SHAPES.into_iter().zip(looks) {
+        (shapes[left_eye], shapes[right_eye]) = (weight, weight);
+    }
     if !mouth.has_vowels {
         add_vowels(&mut shapes, pose.vowels);
     }
@@ -58,7 +100,9 @@ pub fn values(pose: &Pose, mouth: Mouth) -> [f32; DRIVER_COUNT] {
     let total = vowels.iter().sum::<f32>().max(1.0);
     let mut values = [0.0; DRIVER_COUNT];
     values[..SHAPE_COUNT].copy_from_slice(&shapes.0);
-    values[SHAPE_COUNT..].copy_from_slice(&vowels.map(|vowel| vowel / total));
+    values[SHAPE_COUNT..BLINK_INDEX].copy_from_slice(&vowels.map(|vowel| vowel / total));
+    values[BLINK_INDEX] = shapes[Shape::EyeBlinkLeft].max(shapes[Shape::EyeBlinkRight]);
+    values[BLINK_INDEX + 1..].copy_from_slice(&looks);
     values
 }
 

@@ -1,47 +1,37 @@
-//! Expressions: named sets of morph weights, driven by the pose or by the expression slots.
+//! Weighs a model's expressions, from the pose and the expression slots, and applies them to the scene.
 
-use super::drivers::{self, Driver, Mouth};
+use super::drivers::{self, Driver, Group, Mouth};
 use super::file::{RigError, RigFile};
 use super::names::{self, Names};
 use crate::model::Model;
+use crate::model::character::{Expression, Override};
+use crate::model::material::Tint;
 use crate::pose::{EXPRESSION_SLOTS, Pose, Shape};
 use crate::scene::Scene;
 use crate::settings::Settings;
 
-#[derive(Clone, Debug, Default)]
-pub struct Expression {
-    pub name: String,
-    /// `None` for one that the slots can choose.
-    pub driver: Option<Driver>,
-    pub morphs: Vec<(usize, f32)>,
-    pub stops_blinks: bool,
-}
-
 pub struct Face {
     expressions: Vec<Expression>,
+    /// Each expression that the pose drives, with its driver's index and group.
+    driven: Vec<(usize, usize, Option<Group>)>,
     mouth: Mouth,
+    look_ranges: [f32; 4],
     slots: [Option<usize>; EXPRESSION_SLOTS],
-    weights: Vec<f32>,
-    /// Each morph that an expression moves, with its weight at rest.
-    resting: Vec<(usize, f32)>,
+    /// The expressions that show in this frame, with their weights.
+    active: Vec<(usize, f32)>,
+    resting_morphs: Vec<f32>,
+    resting_tints: Vec<Tint>,
 }
 
 pub fn from_rig(file: &RigFile, model: &Model) -> Result<Vec<Expression>, RigError> {
     let driven = file.face.iter().map(|(name, morphs)| {
         let driver = Driver::all().find(|driver| driver.name().eq_ignore_ascii_case(name));
-        let driver = driver.ok_or_else(|| {
-            names::unknown("face shape", name, Driver::all().map(Driver::name).map(|it| -> &str { it }))
-        })?;
-        Ok(Expression {
-            name: name.clone(),
-            driver: Some(driver),
-            morphs: Names(model).morphs(morphs)?,
-            ..Default::default()
-        })
+        let driver = driver.ok_or_else(|| names::unknown("face shape", name, Driver::all().map(|it| -> &str { it.name() })))?;
+        Ok(Expression { name: name.clone(), driver: Some(driver), morphs: Names(model).morphs(morphs)?, ..Default::default() })
     });
     let chosen = file.expressions.iter().map(|json| {
-        let morphs = Names(model).morphs(&json.morphs)?;
-        Ok(Expression { name: json.name.clone(), morphs, stops_blinks: json.stops_blinks, ..Default::default() })
+        let overrides = [if json.stops_blinks { Override::Blend } else { Override::None }, Override::None, Override::None];
+        Ok(Expression { name: json.name.clone(), morphs: Names(model).morphs(&json.morphs)?, overrides, ..Default::default() })
     });
     driven.chain(chosen).collect()
 }
@@ -49,14 +39,16 @@ pub fn from_rig(file: &RigFile, model: &Model) -> Result<Vec<Expression>, RigErr
 impl Face {
     pub fn new(expressions: Vec<Expression>, model: &Model) -> Self {
         let has = |wanted| expressions.iter().any(|expression| expression.driver == Some(wanted));
-        let mut moved: Vec<_> = expressions.iter().flat_map(|it| &it.morphs).map(|(morph, _)| *morph).collect();
-        moved.sort_unstable();
-        moved.dedup();
+        let driven = expressions.iter().enumerate().filter_map(|(index, it)| Some((index, it.driver?.index(), it.driver?.group())));
+        let look_at = model.character.look_at;
         Self {
+            driven: driven.collect(),
             mouth: Mouth { has_shapes: has(Driver::Shape(Shape::JawOpen)), has_vowels: has(Driver::Vowel(0)) },
+            look_ranges: if look_at.by_bones { [1.0; 4] } else { look_at.ranges },
             slots: [None; EXPRESSION_SLOTS],
-            weights: vec![0.0; expressions.len()],
-            resting: moved.into_iter().map(|morph| (morph, model.morphs[morph].default_weight)).collect(),
+            active: Vec::with_capacity(expressions.len() + EXPRESSION_SLOTS),
+            resting_morphs: model.morphs.iter().map(|morph| morph.default_weight).collect(),
+            resting_tints: model.materials.iter().map(|material| material.tint).collect(),
             expressions,
         }
     }
@@ -83,29 +75,46 @@ impl Face {
         });
     }
 
-    pub fn apply(&mut self, pose: &Pose, scene: &mut Scene) {
-        let values = drivers::values(pose, self.mouth);
-        for (weight, expression) in self.weights.iter_mut().zip(&self.expressions) {
-            *weight = expression.driver.map_or(0.0, |driver| values[driver.index()]);
+    /// Returns the share of the gaze that the expressions leave, for eyes that bones turn.
+    pub fn apply(&mut self, pose: &Pose, scene: &mut Scene) -> f32 {
+        for expression in self.active.iter().map(|(index, _)| &self.expressions[*index]) {
+            expression.morphs.iter().for_each(|&(morph, _)| scene.morph_weights[morph] = self.resting_morphs[morph]);
+            expression.tints.iter().for_each(|&(material, ..)| scene.tints[material] = self.resting_tints[material]);
         }
-        // Expressions are whole faces, so several at once share one between them.
-        let slots =
-            || self.slots.into_iter().zip(pose.expressions).filter_map(|(index, weight)| Some((index?, weight)));
-        let total = slots().map(|(_, weight)| weight).sum::<f32>().max(1.0);
-        let mut blinks_left = 1.0;
-        for (index, weight) in slots() {
-            self.weights[index] += weight / total;
-            blinks_left -= f32::from(self.expressions[index].stops_blinks) * weight / total;
-        }
-
-        self.resting.iter().for_each(|&(morph, weight)| scene.morph_weights[morph] = weight);
-        for (expression, weight) in self.expressions.iter().zip(&self.weights).filter(|(_, weight)| **weight > 0.0) {
-            let is_blink = matches!(expression.driver, Some(Driver::Shape(Shape::EyeBlinkLeft | Shape::EyeBlinkRight)));
-            let weight = if is_blink { weight * blinks_left } else { *weight };
+        let shares_left = self.weigh(pose);
+        for (expression, weight) in self.active.iter().map(|(index, weight)| (&self.expressions[*index], *weight)) {
             expression.morphs.iter().for_each(|&(morph, share)| scene.morph_weights[morph] += share * weight);
+            expression.tints.iter().for_each(|&(material, channel, change)| scene.tints[material][channel] += change * weight);
         }
-        for &(morph, _) in &self.resting {
-            scene.morph_weights[morph] = scene.morph_weights[morph].clamp(-1.0, 1.0);
+        // Two expressions that share a morph must not push it past its shape.
+        for &(morph, share) in self.active.iter().flat_map(|(index, _)| &self.expressions[*index].morphs) {
+            let limit = share.abs().max(1.0);
+            scene.morph_weights[morph] = scene.morph_weights[morph].clamp(-limit, limit);
         }
+        shares_left[Group::Gaze as usize]
+    }
+
+    /// Fills `active`, and returns what the chosen expressions leave of blinks, gaze and the mouth.
+    fn weigh(&mut self, pose: &Pose) -> [f32; 3] {
+        let shown = |expression: &Expression, weight: f32| if expression.is_binary { f32::from(weight > 0.5) } else { weight };
+        self.active.clear();
+        let mut shares_left = [1.0f32; 3];
+        for (index, weight) in self.slots.into_iter().zip(pose.expressions).filter_map(|(index, weight)| Some((index?, weight))) {
+            let weight = shown(&self.expressions[index], weight);
+            if weight > 0.0 && self.active.iter().all(|(known, _)| *known != index) {
+                self.active.push((index, weight));
+                for (left, kind) in shares_left.iter_mut().zip(self.expressions[index].overrides).filter(|(_, kind)| *kind != Override::None) {
+                    *left = (*left - if kind == Override::Block { 1.0 } else { weight }).max(0.0);
+                }
+            }
+        }
+        let values = drivers::values(pose, self.mouth, self.look_ranges);
+        for &(index, driver, group) in self.driven.iter().filter(|(_, driver, _)| values[*driver] > 0.0) {
+            let (expression, left) = (&self.expressions[index], group.map_or(1.0, |group| shares_left[group as usize]));
+            // A binary expression cannot be partly overridden, so any override turns it off.
+            let weight = shown(expression, values[driver]) * if expression.is_binary { left.floor() } else { left };
+            self.active.extend((weight > 0.0).then_some((index, weight)));
+        }
+        shares_left
     }
 }

@@ -4,12 +4,10 @@ use super::file::{RigError, RigFile, require};
 use super::names::Names;
 use super::skeleton::{Skeleton, about};
 use crate::physics::spring::Spring;
+use crate::pose::mapping::MAX_TURN_DEGREES;
 use crate::pose::{Pose, rotation_from_degrees};
 use crate::settings::Settings;
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
-
-/// High gains could otherwise turn a head right round, through its own body.
-pub const MAX_TURN_DEGREES: Vec3 = Vec3::new(60.0, 90.0, 60.0);
 
 pub struct Sheet {
     pivot: Vec3A,

@@ -1,12 +1,14 @@
 //! The nodes' transforms while a frame is being posed.
 
 use crate::model::{Node, rest_transforms};
-use glam::{Affine3A, Mat3A, Quat, Vec3A};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 pub struct Skeleton {
     /// Each node's parent (the root is its own), and the end of its subtree.
     links: Vec<(usize, usize)>,
     pub local: Vec<Affine3A>,
+    /// What `local` is made of.
+    rotations_and_scales: Vec<(Quat, Vec3)>,
     /// In model space, now and at rest.
     pub world: Vec<Affine3A>,
     pub rest: Vec<Affine3A>,
@@ -21,6 +23,7 @@ impl Skeleton {
         Self {
             links: nodes.iter().map(|node| (node.parent.unwrap_or(0), node.subtree_end)).collect(),
             local: nodes.iter().map(Node::local).collect(),
+            rotations_and_scales: nodes.iter().map(|node| (node.rotation, node.scale)).collect(),
             world: rest.clone(),
             inverse_rest: rest.iter().map(invert).collect(),
             rest,
@@ -34,6 +37,17 @@ impl Skeleton {
     /// The node and its descendants.
     pub fn subtree(&self, node: usize) -> std::ops::Range<usize> {
         node..self.links[node].1
+    }
+
+    pub fn rotation(&self, node: usize) -> Quat {
+        self.rotations_and_scales[node].0
+    }
+
+    /// Changes `local` only.
+    pub fn set_rotation(&mut self, node: usize, rotation: Quat) {
+        let (stored, scale) = &mut self.rotations_and_scales[node];
+        *stored = rotation;
+        self.local[node].matrix3 = Mat3A::from_quat(rotation).mul_diagonal_scale(*scale);
     }
 
     pub fn return_to_rest(&mut self) {

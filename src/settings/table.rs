@@ -7,6 +7,7 @@ use super::spec::{Color, Kind, Unit::*, choices, settings, slider};
 choices! {
     AvatarKind { Ghost = "ghost", Rectangle = "rectangle", Model = "model" }
     InputKind { Phone = "phone", Controller = "controller", Manual = "manual", Relay = "relay" }
+    BodyInput { Auto = "auto", None = "none" }
     FaceLoss { Idle = "idle", Hold = "hold" }
     LipSync { Both = "both", Tracker = "tracker", Microphone = "microphone" }
     SmoothingKind { Adaptive = "adaptive", Exponential = "exponential", Off = "off" }
@@ -32,6 +33,7 @@ settings! {
     }
     Input {
         input: InputKind = InputKind::Phone, InputKind::KIND, always;
+        body_input: BodyInput = BodyInput::Auto, BodyInput::KIND, |s| phone(s) && humanoid(s);
         phone_address: String = String::new(), Kind::Text, phone;
         port: u16 = 49983, Kind::Integer { min: 1, max: 65535, unit: Plain }, phone;
         relay_url: String = String::new(), Kind::Text, |s| s.input == InputKind::Relay;
@@ -93,12 +95,16 @@ settings! {
         blink_smoothing_ms: f32 = 18.0, slider(0.0, 200.0, 1.0, Milliseconds), smoothed;
     }
     Deformation {
+        body_follow: f32 = 100.0, slider(0.0, 200.0, 1.0, Percent), humanoid;
         eye_travel: f32 = 100.0, slider(0.0, 150.0, 1.0, Percent), Settings::has_rig;
         sheet_follow: f32 = 100.0, slider(0.0, 150.0, 1.0, Percent), Settings::has_rig;
         sheet_delay: f32 = 100.0, STRENGTH, Settings::has_rig;
         hat_gain: f32 = 1.0, GAIN, hat;
     }
     Physics {
+        spring_strength: f32 = 100.0, slider(0.0, 150.0, 1.0, Percent), humanoid;
+        wind: f32 = 0.0, slider(0.0, 100.0, 1.0, Percent), humanoid;
+        wind_around: f32 = -70.0, AROUND, humanoid;
         gravity: f32 = 9.8, slider(0.0, 30.0, 0.1, MetresPerSecondSquared), Settings::has_rig;
         air_damping: f32 = 1.5, slider(0.0, 20.0, 0.1, PerSecond), Settings::has_rig;
         pom_stiffness: f32 = 30.0, slider(0.0, 2000.0, 1.0, PerSecondSquared), hat;
@@ -171,7 +177,8 @@ impl Settings {
     }
 
     fn has_rig(&self) -> bool {
-        ghost(self) || (self.avatar == AvatarKind::Model && crate::rig::path_beside(self.model_path.as_ref()).exists())
+        let is_vrm = self.model_path.to_lowercase().ends_with(".vrm");
+        ghost(self) || (self.avatar == AvatarKind::Model && !is_vrm && crate::rig::path_beside(self.model_path.as_ref()).exists())
     }
 }
 
@@ -202,6 +209,10 @@ fn smoothed(settings: &Settings) -> bool {
 
 fn ghost(settings: &Settings) -> bool {
     settings.avatar == AvatarKind::Ghost
+}
+
+fn humanoid(settings: &Settings) -> bool {
+    settings.avatar == AvatarKind::Model && !settings.has_rig()
 }
 
 fn hat(settings: &Settings) -> bool {

@@ -281,12 +281,28 @@ pub struct obs_module {
 }
 pub type obs_source_t = obs_source;
 pub type obs_module_t = obs_module;
+pub type obs_missing_file_cb = ::core::option::Option<
+    unsafe extern "C" fn(
+        src: *mut ::core::ffi::c_void,
+        new_path: *const ::core::ffi::c_char,
+        data: *mut ::core::ffi::c_void,
+    ),
+>;
+#[repr(C)]
+#[derive(Debug)]
+pub struct obs_missing_file {
+    _unused: [u8; 0],
+}
 #[repr(C)]
 #[derive(Debug)]
 pub struct obs_missing_files {
     _unused: [u8; 0],
 }
+pub type obs_missing_file_t = obs_missing_file;
 pub type obs_missing_files_t = obs_missing_files;
+pub const OBS_MISSING_FILE_SOURCE: obs_missing_file_src = 0;
+pub const OBS_MISSING_FILE_SCRIPT: obs_missing_file_src = 1;
+pub type obs_missing_file_src = ::core::ffi::c_uint;
 pub const OBS_SOURCE_TYPE_INPUT: obs_source_type = 0;
 pub const OBS_SOURCE_TYPE_FILTER: obs_source_type = 1;
 pub const OBS_SOURCE_TYPE_TRANSITION: obs_source_type = 2;
@@ -680,6 +696,15 @@ unsafe extern "C" {
         name: *const ::core::ffi::c_char,
         val: *const ::core::ffi::c_char,
     ) -> usize;
+    pub fn obs_missing_files_create() -> *mut obs_missing_files_t;
+    pub fn obs_missing_file_create(
+        path: *const ::core::ffi::c_char,
+        callback: obs_missing_file_cb,
+        src_type: ::core::ffi::c_int,
+        src: *mut ::core::ffi::c_void,
+        data: *mut ::core::ffi::c_void,
+    ) -> *mut obs_missing_file_t;
+    pub fn obs_missing_files_add_file(files: *mut obs_missing_files_t, file: *mut obs_missing_file_t);
     pub fn obs_register_source_s(info: *const obs_source_info, size: usize);
     pub fn obs_hotkey_register_source(
         source: *mut obs_source_t,

@@ -3,7 +3,7 @@
 use super::data::{Data, Layer};
 use super::graphics::Graphics;
 use super::hotkeys::Hotkey;
-use super::{SourceHandle, guarded, locale};
+use super::{SourceHandle, c_string, guarded, locale, owned_string};
 use crate::source::{self, Source};
 use ceetuber::settings::Settings;
 use obs_sys as sys;
@@ -93,6 +93,24 @@ unsafe extern "C" fn video_render(instance: *mut c_void, _: *mut sys::gs_effect_
     unsafe { with_source(instance, (), |source| source.render(&Graphics::already_entered())) }
 }
 
+unsafe extern "C" fn missing_files(instance: *mut c_void) -> *mut sys::obs_missing_files_t {
+    unsafe extern "C" fn relink(instance: *mut c_void, path: *const c_char, _: *mut c_void) {
+        // SAFETY: for a source's file OBS passes that source's data, and a C string.
+        unsafe { with_source(instance, (), |source| source.relink(&owned_string(path))) }
+    }
+    // SAFETY: OBS passes our data. It copies the path, and takes over the list with the file in it.
+    unsafe {
+        let files = sys::obs_missing_files_create();
+        with_source(instance, (), |source| {
+            if let Some(path) = source.missing_file() {
+                let (kind, owner): (sys::obs_missing_file_src, _) = (sys::OBS_MISSING_FILE_SOURCE, source.handle.0.cast());
+                sys::obs_missing_files_add_file(files, sys::obs_missing_file_create(c_string(&path).as_ptr(), Some(relink), kind as i32, owner, null_mut()));
+            }
+        });
+        files
+    }
+}
+
 pub fn register() {
     let info = sys::obs_source_info {
         id: c"ceetuber_avatar".as_ptr(),
@@ -111,6 +129,7 @@ pub fn register() {
         get_height: Some(get_height),
         video_tick: Some(video_tick),
         video_render: Some(video_render),
+        missing_files: Some(missing_files),
         ..Default::default()
     };
     // SAFETY: libobs copies this many bytes of the table, and the id is static.

@@ -4,10 +4,12 @@ use super::{Face, Order, Packet, Protocol, Reject, is_plausible, unit_rotation};
 use crate::input::Sample;
 use crate::input::osc::{self, Message};
 use crate::input::sample::{gaze_radians_along, gaze_radians_from_shapes};
+use crate::pose::body::{Body, Bone};
 use crate::pose::{Shape, Shapes};
 use glam::{Quat, Vec2, Vec3};
 
-const SPINE: [&str; 6] = ["Hips", "Spine", "Chest", "UpperChest", "Neck", "Head"];
+/// The bones from the hips to the head are the first ones.
+const SPINE_BONES: usize = Bone::HEAD.0 + 1;
 const FULL_LOOK_RADIANS: f32 = 30f32.to_radians();
 
 /// The VRM presets that we read, in their 0.x and 1.0 spellings.
@@ -36,12 +38,11 @@ struct Weights {
 /// Everything keeps its value until it is sent again.
 #[derive(Clone, Copy, Default)]
 pub struct Stream {
-    /// Local rotations and positions along `SPINE`.
-    spine: [(Quat, Vec3); SPINE.len()],
-    eyes: [Option<Quat>; 2],
+    body: Body,
+    /// Each from its parent.
+    spine_offsets: [Vec3; SPINE_BONES],
     received: Weights,
     applied: Weights,
-    has_head: bool,
     tracking_bad: bool,
 }
 
@@ -51,7 +52,7 @@ struct News {
     is_vmc: bool,
     pose_changed: bool,
     head_arrived: bool,
-    spine_arrived: bool,
+    bone_arrived: bool,
 }
 
 impl Stream {
@@ -66,7 +67,7 @@ impl Stream {
         }
         *self = next;
         // A first frame is taken as the centre, so its spine must have arrived up to the head.
-        let whole = news.head_arrived || (news.pose_changed && (self.has_head || !news.spine_arrived));
+        let whole = news.head_arrived || (news.pose_changed && (self.body.get(Bone::HEAD).is_some() || !news.bone_arrived));
         let face = match (self.tracking_bad, whole) {
             (true, _) => Face::Lost,
             (false, true) => Face::Tracked(self.sample()),
@@ -101,33 +102,28 @@ impl Stream {
     }
 
     fn set_bone(&mut self, name: &str, numbers: [f32; 7], news: &mut News) -> Option<()> {
-        let find = |names: &[&str]| names.iter().position(|known| known.eq_ignore_ascii_case(name));
+        let Some(bone) = Bone::from_unity_name(name) else { return Some(()) };
         // Unity is left-handed, with +X to the avatar's right.
         let [px, py, pz, x, y, z, w] = numbers;
-        let rotation = || unit_rotation([x, -y, -z, w]).filter(|_| numbers.into_iter().all(is_plausible));
-        if let Some(index) = find(&SPINE) {
-            self.spine[index] = (rotation()?, Vec3::new(-px, py, pz));
-            news.head_arrived |= index == SPINE.len() - 1;
-            self.has_head |= news.head_arrived;
-            (news.spine_arrived, news.pose_changed) = (true, true);
-        } else if let Some(index) = find(&["LeftEye", "RightEye"]) {
-            self.eyes[index] = Some(rotation()?);
-            news.pose_changed = true;
+        self.body.set(bone, unit_rotation([x, -y, -z, w]).filter(|_| numbers.into_iter().all(is_plausible))?);
+        if let Some(offset) = self.spine_offsets.get_mut(bone.0) {
+            *offset = Vec3::new(-px, py, pz);
         }
+        news.head_arrived |= bone == Bone::HEAD;
+        (news.bone_arrived, news.pose_changed) = (true, true);
         Some(())
     }
 
     fn sample(&self) -> Sample {
-        let chain =
-            |(rotation, position): (Quat, Vec3), bone: &(Quat, Vec3)| (rotation * bone.0, position + rotation * bone.1);
-        let (head, head_metres) = self.spine.iter().fold((Quat::IDENTITY, Vec3::ZERO), chain);
+        let chain = |(rotation, position): (Quat, Vec3), (own, offset): (&Quat, &Vec3)| (rotation * *own, position + rotation * *offset);
+        let (head, head_metres) = self.body.rotations.iter().zip(&self.spine_offsets).fold((Quat::IDENTITY, Vec3::ZERO), chain);
         let [a, i, u, e, o, blink, blink_left, blink_right, left, right, up, down] = self.applied.presets;
         let mut shapes = self.applied.shapes;
         let [own_left, own_right] = shapes.blinks();
         shapes.set_blinks([own_left.max(blink_left).max(blink), own_right.max(blink_right).max(blink)]);
 
         // Senders give gaze in any of three ways, and leave the other two at rest.
-        let looking: Vec3 = self.eyes.iter().flatten().map(|eye| *eye * Vec3::Z).sum();
+        let looking: Vec3 = Bone::EYE.sides().into_iter().filter_map(|(eye, _)| Some(self.body.get(eye)? * Vec3::Z)).sum();
         let gazes = [
             gaze_radians_along(looking),
             Vec2::new(left - right, up - down) * FULL_LOOK_RADIANS,
@@ -139,6 +135,8 @@ impl Stream {
             gaze_radians: gazes.into_iter().find(|gaze| gaze.length() > 1e-4).unwrap_or_default(),
             shapes,
             vowels: [a, i, u, e, o],
+            // A face app sends the head alone, and the avatar keeps its own way of following that.
+            body: Bone::UPPER_ARM.sides().iter().any(|(arm, _)| self.body.get(*arm).is_some()).then_some(self.body),
             has_blinks: self.applied.has_blinks,
         }
     }

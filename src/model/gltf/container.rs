@@ -15,6 +15,7 @@ pub struct Document<'a> {
     folder: Option<&'a Path>,
     /// Read when first needed, so that a buffer that holds only animations may be missing.
     buffers: Vec<OnceCell<Cow<'a, [u8]>>>,
+    unpacked_views: Vec<OnceCell<Vec<u8>>>,
     bytes_read: Cell<usize>,
     pub elements_read: Cell<usize>,
 }
@@ -38,7 +39,8 @@ impl<'a> Document<'a> {
             _ => {}
         }
         let buffers = Json(&json).get("buffers").items().map(|_| OnceCell::new()).collect();
-        Ok(Self { json, binary_chunk, folder, buffers, bytes_read: bytes.len().into(), elements_read: 0.into() })
+        let unpacked_views = Json(&json).get("bufferViews").items().map(|_| OnceCell::new()).collect();
+        Ok(Self { json, binary_chunk, folder, buffers, unpacked_views, bytes_read: bytes.len().into(), elements_read: 0.into() })
     }
 
     pub fn root(&self) -> Json<'_> {
@@ -50,7 +52,17 @@ impl<'a> Document<'a> {
         let views = self.root().get("bufferViews");
         let index =
             index.index_in(views).ok_or_else(|| ModelError::Damaged(format!("there is no buffer view {}", index.0)))?;
-        self.slice(views.at(index))
+        let packed = views.at(index).extension("EXT_meshopt_compression");
+        if !packed.exists() {
+            return self.slice(views.at(index));
+        }
+        let unpack = || {
+            let [count, stride] = ["count", "byteStride"].map(|key| packed.get(key).whole().unwrap_or(0));
+            self.count_bytes(count.saturating_mul(stride.max(4)))?;
+            let unpacked = super::meshopt::decode(packed, self.slice(packed)?, count, stride);
+            unpacked.ok_or_else(|| ModelError::Damaged(format!("the meshopt data of buffer view {index} cannot be unpacked")))
+        };
+        once(&self.unpacked_views[index], unpack).map(Vec::as_slice)
     }
 
     fn slice(&self, view: Json) -> Result<&[u8], ModelError> {
@@ -94,7 +106,7 @@ impl<'a> Document<'a> {
     }
 
     fn count_bytes(&self, count: usize) -> Result<(), ModelError> {
-        self.bytes_read.set(self.bytes_read.get() + count);
+        self.bytes_read.set(self.bytes_read.get().saturating_add(count));
         limits::FILE_MEGABYTES.check(self.bytes_read.get() >> 20).map(drop)
     }
 }

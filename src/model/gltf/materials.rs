@@ -2,14 +2,21 @@
 
 use super::pictures::Wanted;
 use super::repair::Json;
-use crate::model::material::{Alpha, Physical, Shading, Slot};
+use crate::model::material::{Alpha, Channel, Physical, Shading, Slot};
 use crate::model::{Material, ModelError, limits};
 use glam::{Vec3, Vec4};
 
 /// The file's materials, then the default one.
 pub fn read(root: Json, wanted: &mut Wanted) -> Result<Vec<Material>, ModelError> {
     limits::MATERIALS.check(root.get("materials").len())?;
-    Ok(root.get("materials").items().chain([Json::ABSENT]).map(|json| material(root, json, wanted)).collect())
+    let read = |(index, json)| {
+        let mut material = material(root, json, wanted);
+        crate::model::vrm::mtoon::apply(root, index, &mut material, wanted);
+        material
+    };
+    let mut materials: Vec<_> = root.get("materials").items().enumerate().map(read).collect();
+    materials.push(material(root, Json::ABSENT, wanted));
+    Ok(materials)
 }
 
 fn material(root: Json, json: Json, wanted: &mut Wanted) -> Material {
@@ -25,9 +32,10 @@ fn material(root: Json, json: Json, wanted: &mut Wanted) -> Material {
         _ => Alpha::Opaque,
     };
     let mut textures = vec![(Slot::Base, physical.get("baseColorTexture"))];
-    if !json.extension("KHR_materials_unlit").exists() {
+    // MToon materials carry the unlit extension for programs that do not know them.
+    if !json.extension("KHR_materials_unlit").exists() || json.extension("VRMC_materials_mtoon").exists() {
         let strength = json.extension("KHR_materials_emissive_strength").get("emissiveStrength").number_or(1.0);
-        material.tint.emissive = json.get("emissiveFactor").vec3_or(Vec3::ZERO).extend(0.0) * strength;
+        material.tint[Channel::Emissive] = json.get("emissiveFactor").vec3_or(Vec3::ZERO).extend(0.0) * strength;
         material.normal_scale = json.get("normalTexture").get("scale").number_or(1.0);
         let sheen = json.extension("KHR_materials_sheen");
         material.shading = Shading::Physical(Physical {

@@ -1,4 +1,4 @@
-//! Loads glTF 2.0, binary or text, into a [`Model`].
+//! Loads glTF 2.0, binary or text and with or without VRM, into a [`Model`].
 //!
 //! The `gltf` crate refuses or panics on many ordinary exports, so the document is read through [`repair::Json`].
 
@@ -6,17 +6,20 @@ mod accessors;
 mod container;
 mod geometry;
 mod materials;
+mod meshopt;
 mod morphs;
-mod nodes;
-mod pictures;
-mod repair;
+pub(super) mod nodes;
+pub(super) mod pictures;
+pub(super) mod repair;
 
-use super::{Model, ModelError, limits};
+use super::{Model, ModelError, bone_names, face_names, limits, vrm};
+use crate::pose::body::Bone;
 use container::Document;
 use std::path::Path;
 
 /// The extensions that are read. Any other is passed over, with a note.
-const UNDERSTOOD: [&str; 6] = [
+const UNDERSTOOD: [&str; 13] = [
+"VRM","VRMC_vrm","VRMC_springBone","VRMC_springBone_extended_collider","VRMC_materials_mtoon","VRMC_node_constraint","EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_materials_emissive_strength",
     "KHR_materials_sheen",
@@ -26,7 +29,9 @@ const UNDERSTOOD: [&str; 6] = [
 ];
 
 /// Without these there is nothing to draw, if the file lists them as required.
-const REFUSED: [(&str, &str); 2] = [
+const REFUSED: [(&str, &str); 4] = [
+("KHR_meshopt_compression", "export it again without compression, or with EXT_meshopt_compression"),
+("EXT_texture_avif", "export it again with PNG, JPEG or WebP textures in place of AVIF"),
     ("KHR_draco_mesh_compression", "export it again with Draco mesh compression turned off"),
     ("KHR_texture_basisu", "export it again with PNG, JPEG or WebP textures in place of KTX2"),
 ];
@@ -54,7 +59,15 @@ pub fn load(bytes: &[u8], folder: Option<&Path>) -> Result<Model, ModelError> {
     let mut wanted = pictures::Wanted::default();
     model.materials = materials::read(root, &mut wanted)?;
     geometry::read(&document, &tree, &mut model)?;
+    vrm::read(root, &tree, &mut model)?;
+    if model.character.bones.node(Bone::HEAD).is_none() {
+        model.character.bones = bone_names::guess(&model);
+    }
+    face_names::assign(&mut model);
     pictures::decode(&document, &wanted, &mut model)?;
+    if root.get("animations").len() > 0 {
+        model.notes.push("its animations are not played".into());
+    }
     model.notes.sort();
     model.notes.dedup();
     Ok(model)

@@ -13,7 +13,11 @@ pub struct Tree {
 
 impl Tree {
     pub fn node(&self, file_index: Json) -> Option<usize> {
-        *self.ours.get(file_index.whole()?)?
+        self.node_at(file_index.whole()?)
+    }
+
+    pub fn node_at(&self, file_index: usize) -> Option<usize> {
+        *self.ours.get(file_index)?
     }
 }
 

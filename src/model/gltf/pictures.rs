@@ -2,7 +2,7 @@
 
 use super::container::Document;
 use super::repair::Json;
-use crate::model::material::{Alpha, Sampling, Slot, Texture, Wrap};
+use crate::model::material::{Alpha, Channel, Sampling, Slot, Texture, Wrap};
 use crate::model::picture::Picture;
 use crate::model::{Model, ModelError, limits};
 use glam::{Affine2, Vec2};
@@ -73,9 +73,16 @@ pub fn decode(document: &Document, wanted: &Wanted, model: &mut Model) -> Result
     // A cut-out with nothing to cut would only keep the GPU from skipping hidden pixels.
     let has_vertex_alpha = model.vertices.iter().any(|vertex| vertex.color.w < 1.0);
     for material in &mut model.materials {
+        // VRoid Studio fills unused slots with tiny black or flat pictures, each of which would cost a read per pixel.
+        for (slot, nothing) in [(Slot::Normal, [128, 128, 255]), (Slot::Matcap, [0; 3]), (Slot::Emissive, [0; 3])] {
+            let is_idle = |texture: &mut Texture| model.pictures[texture.picture].is_all(nothing);
+            if material.textures[slot as usize].take_if(is_idle).is_some() && slot == Slot::Emissive {
+                material.tint[Channel::Emissive] = glam::Vec4::ZERO;
+            }
+        }
         let is_solid =
             || material.textures[Slot::Base as usize].is_none_or(|base| model.pictures[base.picture].is_opaque());
-        if matches!(material.alpha, Alpha::Mask { cutoff } if material.tint.base.w >= cutoff && !has_vertex_alpha && is_solid())
+        if matches!(material.alpha, Alpha::Mask { cutoff } if material.tint[Channel::Base].w >= cutoff && !has_vertex_alpha && is_solid())
         {
             material.alpha = Alpha::Opaque;
         }

@@ -1,0 +1,146 @@
+//! From a pose to the humanoid bones. Rotations here are normalised: in the pose's axes, and zero in a T-pose.
+
+use crate::model::Model;
+use crate::model::character::LookAt;
+use crate::pose::body::{BONE_COUNT, Bone};
+use crate::pose::mapping::MAX_TURN_DEGREES;
+use crate::pose::{Pose, rotation_from_degrees};
+use crate::rig::skeleton::{Skeleton, rotation_of, turn_about};
+use glam::{Quat, Vec2, Vec3, Vec3A};
+
+const ARMS_DOWN_RADIANS: f32 = 1.2;
+const FINGER_CURL_RADIANS: f32 = 0.22;
+
+/// The share of the head's motion, and of a lean, that each bone under it takes. The head takes the rest.
+const TORSO: [(Bone, f32, f32); 4] = [(Bone::HIPS, 0.04, 0.35), (Bone::SPINE, 0.07, 0.65), (Bone::CHEST, 0.08, 0.0), (Bone::UPPER_CHEST, 0.06, 0.0)];
+const NECK_SHARE: f32 = 0.35;
+
+/// As if the head stood 0.9 m above the hips, which keeps a full lean inside a bust's frame.
+const LEAN_DEGREES_PER_METRE: f32 = 64.0;
+const BREATH_DEGREES: f32 = 0.9;
+
+/// When a tracked body turns away, the head goes with it.
+const MAX_NECK_RADIANS: f32 = 1.3;
+
+/// One bone of the model: its local rotation is `before * normalised * after`.
+#[derive(Clone, Copy)]
+struct Target {
+    node: usize,
+    before: Quat,
+    after: Quat,
+}
+
+pub struct Poser {
+    targets: [Option<Target>; BONE_COUNT],
+    at_ease: [Quat; BONE_COUNT],
+    /// What each bone was last given, so that those that stand still cost nothing.
+    applied: [Option<Quat>; BONE_COUNT],
+    look_at: LookAt,
+    /// For a model with no head, which turns as a whole.
+    pivot: Option<(Vec3A, glam::Affine3A)>,
+}
+
+impl Poser {
+    pub fn new(model: &Model, skeleton: &Skeleton) -> Self {
+        let bones = &model.character.bones;
+        let to_t_pose = t_pose_corrections(model, skeleton);
+        let target = |index: usize| {
+            let node = bones.0[index]?;
+            let (world, [parents, own]) = (rotation_of(&skeleton.rest[node]), to_t_pose[index]);
+            Some(Target { node, before: model.nodes[node].rotation * world.inverse() * parents.inverse(), after: own * world })
+        };
+        let mut at_ease = [Quat::IDENTITY; BONE_COUNT];
+        let fingers = (Bone::INDEX.0..=Bone::LAST_FINGER.0).map(|finger| (Bone(finger), FINGER_CURL_RADIANS));
+        for (bone, radians) in fingers.chain([(Bone::UPPER_ARM, ARMS_DOWN_RADIANS)]) {
+            bone.sides().into_iter().for_each(|(bone, side)| at_ease[bone.0] = Quat::from_rotation_z(-side * radians));
+        }
+        let pivot = || (model.bounds(&skeleton.rest).centre().into(), skeleton.local[0]);
+        Self {
+            targets: std::array::from_fn(target),
+            at_ease,
+            applied: [None; BONE_COUNT],
+            look_at: model.character.look_at,
+            pivot: bones.node(Bone::HEAD).is_none().then(pivot),
+        }
+    }
+
+    pub fn pose(&mut self, pose: &Pose, gaze_share: f32, body_follow: f32, skeleton: &mut Skeleton) {
+        let degrees = pose.head_degrees.clamp(-MAX_TURN_DEGREES, MAX_TURN_DEGREES);
+        let mut rotations = self.at_ease;
+        self.spread(pose, degrees, body_follow, &mut rotations);
+        if let Some(body) = &pose.body {
+            for (bone, tracked) in Bone::all().filter_map(|bone| Some((bone, body.get(bone)?))) {
+                rotations[bone.0] = rotations[bone.0].lerp(tracked, body.weight);
+            }
+        }
+        self.turn_head(rotation_from_degrees(degrees), body_follow, &mut rotations);
+        self.turn_eyes(pose.gaze * gaze_share, &mut rotations);
+
+        for ((target, applied), rotation) in self.targets.iter().zip(&mut self.applied).zip(rotations) {
+            if let Some(target) = target.filter(|_| applied.replace(rotation) != Some(rotation)) {
+                skeleton.set_rotation(target.node, target.before * rotation * target.after);
+            }
+        }
+        if let Some((pivot, rest)) = self.pivot {
+            skeleton.local[0] = turn_about(pivot, rotation_from_degrees(degrees + Vec3::X * pose.breath * BREATH_DEGREES)) * rest;
+        }
+        skeleton.place(0, skeleton.local[0]);
+    }
+
+    /// The torso takes a little of the head's motion, leans and breathes; the legs undo what the hips do.
+    fn spread(&self, pose: &Pose, head_degrees: Vec3, body_follow: f32, rotations: &mut [Quat; BONE_COUNT]) {
+        if self.pivot.is_some() {
+            return;
+        }
+        let lean = (Vec3::new(pose.head_metres.z, 0.0, -pose.head_metres.x) * LEAN_DEGREES_PER_METRE).clamp_length_max(30.0);
+        for (bone, share, lean_share) in TORSO {
+            let breath = if bone == Bone::SPINE { Vec3::NEG_X * pose.breath * BREATH_DEGREES } else { Vec3::ZERO };
+            rotations[bone.0] = small_rotation(head_degrees * share * body_follow + lean * lean_share + breath);
+        }
+        for ((leg, _), (shoulder, side)) in Bone::UPPER_LEG.sides().into_iter().zip(Bone::SHOULDER.sides()) {
+            rotations[leg.0] = rotations[Bone::HIPS.0].inverse();
+            rotations[shoulder.0] = small_rotation(Vec3::Z * side * pose.breath * BREATH_DEGREES);
+        }
+    }
+
+    /// Neck and head make up what the torso has left, so that the head ends where the tracker says.
+    fn turn_head(&self, head: Quat, body_follow: f32, rotations: &mut [Quat; BONE_COUNT]) {
+        let present = TORSO.iter().filter(|(bone, ..)| self.targets[bone.0].is_some());
+        let left = present.fold(Quat::IDENTITY, |torso, (bone, ..)| torso * rotations[bone.0]).inverse() * head;
+        let left = if left.w.abs() < (MAX_NECK_RADIANS / 2.0).cos() { Quat::IDENTITY.rotate_towards(left, MAX_NECK_RADIANS) } else { left };
+        let neck_share = if self.targets[Bone::NECK.0].is_some() { NECK_SHARE * body_follow } else { 0.0 };
+        rotations[Bone::NECK.0] = Quat::IDENTITY.lerp(left, neck_share);
+        rotations[Bone::HEAD.0] = rotations[Bone::NECK.0].inverse() * left;
+    }
+
+    fn turn_eyes(&self, gaze: Vec2, rotations: &mut [Quat; BONE_COUNT]) {
+        let gaze = if self.look_at.by_bones { gaze.clamp(Vec2::NEG_ONE, Vec2::ONE) } else { Vec2::ZERO };
+        let [inner, outer, down, up] = self.look_at.ranges;
+        for (eye, side) in Bone::EYE.sides() {
+            let ranges = Vec2::new(if gaze.x * side > 0.0 { outer } else { inner }, if gaze.y > 0.0 { up } else { down });
+            rotations[eye.0] = small_rotation(Vec3::new(-gaze.y * ranges.y, gaze.x * ranges.x, 0.0));
+        }
+    }
+}
+
+/// Good to a hundredth of a degree up to 10 degrees and to half a degree at 30, without any trigonometry.
+fn small_rotation(degrees: Vec3) -> Quat {
+    let half = degrees * (std::f32::consts::PI / 360.0);
+    Quat::from_vec4((half * (1.0 + half.length_squared() / 3.0)).extend(1.0)).normalize()
+}
+
+/// For each bone, what turns its parent and itself from the model's rest pose to a T-pose. Plain glTF avatars often
+/// rest with their arms half lowered.
+fn t_pose_corrections(model: &Model, skeleton: &Skeleton) -> [[Quat; 2]; BONE_COUNT] {
+    let mut corrections = [[Quat::IDENTITY; 2]; BONE_COUNT];
+    let place = |bone: usize| Some(Vec3::from(skeleton.rest[model.character.bones.0[bone]?].translation));
+    for (upper_arm, side) in Bone::UPPER_ARM.sides() {
+        let mut inherited = Quat::IDENTITY;
+        for bone in upper_arm.0..=upper_arm.0 + Bone::LAST_FINGER.0 - Bone::UPPER_ARM.0 {
+            let along = || (inherited * (place(bone + 1)? - place(bone)?)).try_normalize().filter(|along| along.x * side < 0.95);
+            let own = (bone < upper_arm.0 + 2).then(along).flatten().map_or(inherited, |along| Quat::from_rotation_arc(along, Vec3::X * side) * inherited);
+            corrections[bone] = [std::mem::replace(&mut inherited, own), own];
+        }
+    }
+    corrections
+}

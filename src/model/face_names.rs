@@ -1,0 +1,108 @@
+//! Decides what drives a model's face: its ARKit shapes if it has them, else its VRM presets, else morph targets with
+//! common names. Blinks, gaze and the mouth are each decided by themselves.
+
+use super::Model;
+use super::character::Expression;
+use crate::pose::Shape;
+use crate::pose::body::Bone;
+use crate::rig::drivers::{Driver, Group};
+use std::collections::{HashMap, HashSet};
+
+const LEFT_BLINK: Driver = Driver::Shape(Shape::EyeBlinkLeft);
+const RIGHT_BLINK: Driver = Driver::Shape(Shape::EyeBlinkRight);
+const JAW: Driver = Driver::Shape(Shape::JawOpen);
+
+/// Without case or separators, the likeliest first: VRoid, VRChat, Oculus visemes, MikuMikuDance, Autodesk and others.
+const COMMON_NAMES: [(Driver, &[&str]); 9] = [
+    (LEFT_BLINK, &["blinkleft", "blinkl", "eyeclosel", "eyecloseleft", "eyeclosedl", "leyeclose", "leyecloseh", "winkl", "ウィンク２", "ウィンク"]),
+    (RIGHT_BLINK, &["blinkright", "blinkr", "eyecloser", "eyecloseright", "eyeclosedr", "reyeclose", "reyecloseh", "winkr", "ｳｨﾝｸ２右", "ウィンク右"]),
+    (Driver::Blink, &["blink", "eyeclose", "eyesclosed", "eyeclosed", "eyesclose", "まばたき"]),
+    (Driver::Vowel(0), &["aa", "mtha", "moutha", "ah", "a", "aeaah", "あ"]),
+    (Driver::Vowel(1), &["ih", "mthi", "mouthi", "visemei", "i", "tdih", "い"]),
+    (Driver::Vowel(2), &["ou", "mthu", "mouthu", "visemeu", "uu", "u", "uwuh", "う"]),
+    (Driver::Vowel(3), &["ee", "mthe", "mouthe", "visemee", "ve", "e", "axeh", "え"]),
+    (Driver::Vowel(4), &["oh", "mtho", "moutho", "visemeo", "o", "aoah", "お"]),
+    (JAW, &["mouthopen", "openmouth", "mouthopenh", "jawdrop", "talk"]),
+];
+
+/// A dialog's list is of no use beyond this.
+const MAX_MORPHS_AS_EXPRESSIONS: usize = 200;
+
+/// The name, and each of its endings that starts at a separator, as exporters put mesh names in front.
+fn endings(name: &str) -> impl Iterator<Item = &str> {
+    let after_separators = name.rmatch_indices(['.', '_', ' ', ':', '|', '-']).take(8).map(|(at, _)| &name[at + 1..]);
+    // One letter is a vowel only when it is the whole name: "Hair_A" is not a mouth.
+    [name].into_iter().chain(after_separators.filter(|ending| ending.len() > 1)).filter(|ending| ending.len() <= 64)
+}
+
+pub fn assign(model: &mut Model) {
+    let mut expressions = std::mem::take(&mut model.character.expressions);
+    expressions.retain(|expression| !expression.does_nothing());
+    let has = |expressions: &[Expression], driver| expressions.iter().any(|expression| expression.driver == Some(driver));
+    let from_morphs = |driver: Driver, morphs: &[usize]| Expression {
+        name: model.morphs[morphs[0]].name.clone(),
+        driver: Some(driver),
+        morphs: morphs.iter().map(|morph| (*morph, 1.0)).collect(),
+        ..Expression::default()
+    };
+    let mut by_ending: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut by_shape = vec![Vec::new(); Shape::ALL.len()];
+    for (index, morph) in model.morphs.iter().enumerate().filter(|(_, morph)| !morph.deltas.is_empty()) {
+        endings(&morph.name).find_map(Shape::from_name).inspect(|shape| by_shape[*shape as usize].push(index));
+        for ending in endings(&morph.name) {
+            by_ending.entry(ending.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "")).or_default().push(index);
+        }
+    }
+
+    for (shape, morphs) in Shape::ALL.into_iter().zip(&by_shape) {
+        let is_named = |expression: &Expression| Shape::from_name(&expression.name) == Some(shape);
+        let own = expressions.iter().position(is_named).map(|index| expressions.remove(index));
+        if let Some(arkit) = own.or_else(|| (!morphs.is_empty()).then(|| from_morphs(Driver::Shape(shape), morphs))) {
+            expressions.retain(|preset| preset.driver != Some(Driver::Shape(shape)));
+            expressions.push(Expression { driver: Some(Driver::Shape(shape)), ..arkit });
+        }
+    }
+    let groups_had: Vec<_> = expressions.iter().filter_map(|expression| expression.driver).filter(|driver| {
+        matches!(*driver, LEFT_BLINK | RIGHT_BLINK | JAW | Driver::Blink | Driver::Vowel(_))
+    }).map(Driver::group).collect();
+    for (driver, spellings) in COMMON_NAMES.into_iter().filter(|(driver, _)| !groups_had.contains(&driver.group())) {
+        let is_needed = driver != JAW || !has(&expressions, Driver::Vowel(0));
+        let morphs = spellings.iter().find_map(|spelling| by_ending.get(*spelling)).filter(|_| is_needed);
+        expressions.extend(morphs.map(|morphs| from_morphs(driver, morphs)));
+    }
+
+    // Where two things would do one job, only the better one does it.
+    let look_at = &mut model.character.look_at;
+    let has_look_presets = expressions.iter().any(|expression| matches!(expression.driver, Some(Driver::Look(_))));
+    if look_at.by_bones && model.character.bones.node(Bone::EYE).is_none() {
+        (look_at.by_bones, look_at.ranges) = (false, [1.0; 4]);
+    }
+    let blinks_by_eye = has(&expressions, LEFT_BLINK) && has(&expressions, RIGHT_BLINK);
+    let blinks_together = !blinks_by_eye && has(&expressions, Driver::Blink);
+    expressions.retain(|expression| match expression.driver {
+        Some(Driver::Blink) => blinks_together,
+        Some(LEFT_BLINK | RIGHT_BLINK) => !blinks_together,
+        Some(Driver::Look(_)) => !look_at.by_bones,
+        Some(driver) if driver.group() == Some(Group::Gaze) => !look_at.by_bones && !has_look_presets,
+        _ => true,
+    });
+    if expressions.iter().all(|expression| expression.driver.is_some()) {
+        expressions.extend(spare_morphs(model, &expressions));
+    }
+    model.character.expressions = expressions;
+}
+
+/// For a model with no expressions of its own: each morph that nothing drives, speech shapes aside.
+fn spare_morphs(model: &Model, driven: &[Expression]) -> Vec<Expression> {
+    let used: HashSet<_> = driven.iter().flat_map(|expression| &expression.morphs).map(|(morph, _)| *morph).collect();
+    let mut spare: Vec<Expression> = Vec::new();
+    for (index, morph) in model.morphs.iter().enumerate().filter(|(index, morph)| !used.contains(index) && !morph.deltas.is_empty()) {
+        let is_speech = ["viseme", "vrc_v_", "vrc.v_"].iter().any(|mark| morph.name.contains(mark));
+        if let Some(same) = spare.iter_mut().find(|known| known.name == morph.name) {
+            same.morphs.push((index, 1.0));
+        } else if spare.len() < MAX_MORPHS_AS_EXPRESSIONS && !is_speech {
+            spare.push(Expression { name: morph.name.clone(), morphs: vec![(index, 1.0)], ..Expression::default() });
+        }
+    }
+    spare
+}
