@@ -56,7 +56,7 @@ fn mirrored(in: Surface, normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
     // Each level doubles the blur. On a small ball one pixel spans many texels, which blurs as roughness does.
     let level = STUDIO_LAST_LEVEL + log2(max(1.15 * roughness * roughness, 0.3 * length(fwidth(ray))));
     // The glow stands in for the light that the avatar itself throws on the surface and on the room.
-    let far = textureSampleLevel(studio, smooth_sampler, lookup, level).rgb * frame.ambient + studio_irradiance(vec3f(0.0, 0.0, 1.0)) * 0.45;
+    let far = textureSampleLevel(studio, smooth_sampler, lookup, level).rgb * frame.ambient + studio_irradiance(vec3f(0.0, 0.0, 1.0)) * 0.3;
     if !PROBED {
         return far;
     }

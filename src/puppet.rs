@@ -85,7 +85,9 @@ impl Puppet {
         let gaze_share = self.face.apply(pose, &mut self.scene);
         match &mut self.mover {
             Mover::Rig(rig) => rig.deform(pose, settings, elapsed_seconds, &mut self.skeleton, &mut self.scene),
-            Mover::Humanoid(humanoid) => humanoid.deform(pose, gaze_share, settings, elapsed_seconds, &mut self.skeleton),
+            Mover::Humanoid(humanoid) => {
+                humanoid.deform(pose, gaze_share, settings, elapsed_seconds, &mut self.skeleton)
+            }
         }
         for (matrix, joint) in self.scene.palette.iter_mut().zip(&self.joints) {
             *matrix = self.skeleton.world[joint.node] * joint.inverse_bind;

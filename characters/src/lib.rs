@@ -3,6 +3,7 @@
 mod cloth;
 pub mod ghost;
 pub mod glb;
+pub mod mannequin;
 pub mod mesh;
 mod noise;
 

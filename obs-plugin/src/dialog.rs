@@ -100,7 +100,11 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
         let message = Message::new(if credit.author.is_empty() { "status.copyright" } else { "status.credit" });
         message.with("title", credit.title).with("author", credit.author).with("licence", credit.licence)
     });
-    for (key, messages, tone) in [("credit", Vec::from_iter(credit), Tone::Plain), ("problems", problems, Tone::Error), ("status", lines, Tone::Plain)] {
+    for (key, messages, tone) in [
+        ("credit", Vec::from_iter(credit), Tone::Plain),
+        ("problems", problems, Tone::Error),
+        ("status", lines, Tone::Plain),
+    ] {
         dialog.find(key).set_lines(&messages.iter().map(say).collect::<Vec<_>>(), tone);
     }
 }

@@ -6,15 +6,24 @@ use crate::model::{Model, gltf};
 use crate::puppet::Puppet;
 use crate::rig::file::RigFile;
 use crate::scene::Scene;
-use crate::settings::{Color, Settings};
+use crate::settings::{Color, Quality, Settings};
 
 const MODEL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/ghost/ghost.glb"));
 const RIG: &str = include_str!(concat!(env!("OUT_DIR"), "/ghost/rig.json"));
 
+const LUMINANCE: glam::Vec3 = glam::Vec3::new(0.2126, 0.7152, 0.0722);
+
 type Setting<T> = fn(&Settings) -> T;
 
 /// By how the material's name starts.
-const COLORS: [(&str, Setting<Color>); 6] = [
+const COLORS: [(&str, Setting<Color>); 7] = [
+    ("embroidery", |settings| {
+        Color(if settings.sheet_color.to_linear().dot(LUMINANCE) < 0.14 {
+            [0xf0, 0xe4, 0xd0]
+        } else {
+            [0x30, 0x20, 0x1a]
+        })
+    }),
     ("cotton", |settings| settings.sheet_color),
     ("felt", |settings| settings.hat_color),
     ("button", |settings| settings.button_color),
@@ -23,8 +32,10 @@ const COLORS: [(&str, Setting<Color>); 6] = [
     ("ornament 3", |settings| settings.ornament_color_3),
 ];
 
-/// By how the node's name starts.
-const SWITCHES: [(&str, Setting<bool>); 3] = [
+/// By how the node's name, a slash and the material's name start.
+const SWITCHES: [(&str, Setting<bool>); 5] = [
+    ("sheet/cotton fuzz", |settings| settings.quality != Quality::Low),
+    ("hat/felt fuzz", |settings| settings.show_hat && settings.quality != Quality::Low),
     ("hat", |settings| settings.show_hat),
     ("ornament", |settings| settings.show_ornaments),
     ("mouth", |settings| settings.show_mouth),
@@ -41,14 +52,21 @@ pub fn load() -> Result<(Model, Puppet), AvatarError> {
     let model = gltf::load(MODEL, None)?;
     let mut puppet = Puppet::with_rig(&model, &RigFile::parse(RIG)?)?;
     puppet.dress = Dress {
-        colors: matching(model.materials.iter().map(|material| &*material.name), &COLORS),
-        switches: matching(model.primitives.iter().map(|primitive| &*model.nodes[primitive.node].name), &SWITCHES),
+        colors: matching(model.materials.iter().map(|material| material.name.clone()), &COLORS),
+        switches: matching(
+            model
+                .primitives
+                .iter()
+                .map(|it| format!("{}/{}", model.nodes[it.node].name, model.materials[it.material].name)),
+            &SWITCHES,
+        ),
     };
     Ok((model, puppet))
 }
 
-fn matching<'a, T>(names: impl Iterator<Item = &'a str>, rules: &[(&str, Setting<T>)]) -> Vec<(usize, Setting<T>)> {
-    let rule = |(index, name): (usize, &str)| Some((index, rules.iter().find(|(start, _)| name.starts_with(start))?.1));
+fn matching<T>(names: impl Iterator<Item = String>, rules: &[(&str, Setting<T>)]) -> Vec<(usize, Setting<T>)> {
+    let rule =
+        |(index, name): (usize, String)| Some((index, rules.iter().find(|(start, _)| name.starts_with(start))?.1));
     names.enumerate().filter_map(rule).collect()
 }
 

@@ -50,7 +50,11 @@ impl Choice {
                 let rig_path = crate::rig::path_beside(path);
                 // A VRM brings its own rig, and may well share a folder with another model's.
                 let has_rig = model.character.format == Format::Gltf && rig_path.exists();
-                let puppet = if has_rig { Puppet::with_rig(&model, &RigFile::read(&rig_path)?)? } else { Puppet::for_character(&model) };
+                let puppet = if has_rig {
+                    Puppet::with_rig(&model, &RigFile::read(&rig_path)?)?
+                } else {
+                    Puppet::for_character(&model)
+                };
                 Ok((model, puppet))
             }
         }

@@ -17,9 +17,12 @@ pub struct Options {
 }
 
 pub fn run(Options { file }: &Options) -> anyhow::Result<()> {
-    let (model, puppet) = Choice::File(file.clone()).load().with_context(|| format!("cannot use {}", file.display()))?;
+    let (model, puppet) =
+        Choice::File(file.clone()).load().with_context(|| format!("cannot use {}", file.display()))?;
     let ignored = model.notes.iter().map(|note| ("Note", note.clone())).collect();
-    for (title, rows) in [("Found", found(&model)), ("Mapped", mapped(&model, &puppet)), ("Ignored", ignored), ("Heavy", heavy(&model))] {
+    for (title, rows) in
+        [("Found", found(&model)), ("Mapped", mapped(&model, &puppet)), ("Ignored", ignored), ("Heavy", heavy(&model))]
+    {
         say(title);
         // A model's text must not reach the terminal as control codes.
         rows.iter().for_each(|(label, text)| say(format_args!("  {label:<15}{}", text.replace(char::is_control, " "))));
@@ -45,8 +48,19 @@ fn found(model: &Model) -> Rows {
     }
     let toon = used_materials(model).filter(|material| matches!(material.shading, Shading::Toon(_))).count();
     rows.extend([
-        ("Geometry", format!("{} triangles, {} vertices, {} primitives", model.triangle_count(), model.vertices.len(), model.primitives.len())),
-        ("Materials", format!("{}, of which {toon} MToon; {} textures", used_materials(model).count(), model.pictures.len())),
+        (
+            "Geometry",
+            format!(
+                "{} triangles, {} vertices, {} primitives",
+                model.triangle_count(),
+                model.vertices.len(),
+                model.primitives.len()
+            ),
+        ),
+        (
+            "Materials",
+            format!("{}, of which {toon} MToon; {} textures", used_materials(model).count(), model.pictures.len()),
+        ),
         ("Skeleton", format!("{} nodes, {} constraints", model.nodes.len() - 1, character.constraints.len())),
         ("Morph targets", model.morphs.len().to_string()),
         ("Springs", format!("{} joints, {} colliders", character.spring_joints.len(), character.colliders.len())),
@@ -62,10 +76,22 @@ fn used_materials(model: &Model) -> impl Iterator<Item = &ceetuber::model::Mater
 fn mapped(model: &Model, puppet: &Puppet) -> Rows {
     let (character, expressions) = (&model.character, puppet.face.expressions());
     let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ") };
-    let driven = |group| listed(expressions.iter().filter(|it| it.driver.is_some_and(|driver| driver.group() == Some(group))).map(|it| &*it.name).collect());
+    let driven = |group| {
+        listed(
+            expressions
+                .iter()
+                .filter(|it| it.driver.is_some_and(|driver| driver.group() == Some(group)))
+                .map(|it| &*it.name)
+                .collect(),
+        )
+    };
     let bones = match character.bones.node(Bone::HEAD) {
         _ if puppet.has_rig() => "as rig.json says".into(),
-        Some(head) => format!("{} humanoid bones; the head is {:?}", character.bones.0.iter().flatten().count(), model.nodes[head].name),
+        Some(head) => format!(
+            "{} humanoid bones; the head is {:?}",
+            character.bones.0.iter().flatten().count(),
+            model.nodes[head].name
+        ),
         None => "no head was found, so the whole model turns".into(),
     };
     let shapes = expressions.iter().filter(|it| matches!(it.driver, Some(Driver::Shape(_)))).count();
@@ -73,7 +99,10 @@ fn mapped(model: &Model, puppet: &Puppet) -> Rows {
         ("Bones", bones),
         ("ARKit shapes", format!("{shapes} of 52")),
         ("Blinks", driven(Group::Blinks)),
-        ("Gaze", if character.look_at.by_bones && !puppet.has_rig() { "eye bones".into() } else { driven(Group::Gaze) }),
+        (
+            "Gaze",
+            if character.look_at.by_bones && !puppet.has_rig() { "eye bones".into() } else { driven(Group::Gaze) },
+        ),
         ("Mouth", driven(Group::Mouth)),
         ("Expressions", listed(puppet.face.choices().map(|(_, name)| name).collect())),
     ]
@@ -82,16 +111,41 @@ fn mapped(model: &Model, puppet: &Puppet) -> Rows {
 /// Each threshold is about twice what a VRoid Studio export has.
 fn heavy(model: &Model) -> Rows {
     let triangles = |is_counted: fn(&ceetuber::model::Material) -> bool| {
-        model.primitives.iter().filter(|it| is_counted(&model.materials[it.material])).map(|it| it.indices.len() / 3).sum::<usize>()
+        model
+            .primitives
+            .iter()
+            .filter(|it| is_counted(&model.materials[it.material]))
+            .map(|it| it.indices.len() / 3)
+            .sum::<usize>()
     };
     let springs = &model.character.spring_joints;
     [
         ("Triangles", model.triangle_count(), 150_000, "triangles; reduce polygons when you export"),
-        ("Textures", model.pictures.iter().map(|picture| picture.bytes()).sum::<usize>() >> 20, 400, "MB of GPU memory; 2048 pixels a side is enough"),
+        (
+            "Textures",
+            model.pictures.iter().map(|picture| picture.bytes()).sum::<usize>() >> 20,
+            400,
+            "MB of GPU memory; 2048 pixels a side is enough",
+        ),
         ("Materials", used_materials(model).count(), 40, "materials; merge them when you export"),
-        ("Outlines", triangles(|it| it.outline().is_some()), 100_000, "triangles are drawn a second time for their outline"),
-        ("Transparency", triangles(|it| matches!(it.alpha, Alpha::Blend { .. })), 30_000, "triangles are blended; cut-outs cost less"),
-        ("Springs", springs.iter().map(|joint| 1 + joint.colliders.len()).sum(), 8000, "joint and collider checks in each step"),
+        (
+            "Outlines",
+            triangles(|it| it.outline().is_some()),
+            100_000,
+            "triangles are drawn a second time for their outline",
+        ),
+        (
+            "Transparency",
+            triangles(|it| matches!(it.alpha, Alpha::Blend { .. })),
+            30_000,
+            "triangles are blended; cut-outs cost less",
+        ),
+        (
+            "Springs",
+            springs.iter().map(|joint| 1 + joint.colliders.len()).sum(),
+            8000,
+            "joint and collider checks in each step",
+        ),
     ]
     .into_iter()
     .filter(|(_, count, usual, _)| count > usual)

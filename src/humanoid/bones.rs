@@ -12,7 +12,8 @@ const ARMS_DOWN_RADIANS: f32 = 1.2;
 const FINGER_CURL_RADIANS: f32 = 0.22;
 
 /// The share of the head's motion, and of a lean, that each bone under it takes. The head takes the rest.
-const TORSO: [(Bone, f32, f32); 4] = [(Bone::HIPS, 0.04, 0.35), (Bone::SPINE, 0.07, 0.65), (Bone::CHEST, 0.08, 0.0), (Bone::UPPER_CHEST, 0.06, 0.0)];
+const TORSO: [(Bone, f32, f32); 4] =
+    [(Bone::HIPS, 0.04, 0.35), (Bone::SPINE, 0.07, 0.65), (Bone::CHEST, 0.08, 0.0), (Bone::UPPER_CHEST, 0.06, 0.0)];
 const NECK_SHARE: f32 = 0.35;
 
 /// As if the head stood 0.9 m above the hips, which keeps a full lean inside a bust's frame.
@@ -47,7 +48,11 @@ impl Poser {
         let target = |index: usize| {
             let node = bones.0[index]?;
             let (world, [parents, own]) = (rotation_of(&skeleton.rest[node]), to_t_pose[index]);
-            Some(Target { node, before: model.nodes[node].rotation * world.inverse() * parents.inverse(), after: own * world })
+            Some(Target {
+                node,
+                before: model.nodes[node].rotation * world.inverse() * parents.inverse(),
+                after: own * world,
+            })
         };
         let mut at_ease = [Quat::IDENTITY; BONE_COUNT];
         let fingers = (Bone::INDEX.0..=Bone::LAST_FINGER.0).map(|finger| (Bone(finger), FINGER_CURL_RADIANS));
@@ -82,7 +87,8 @@ impl Poser {
             }
         }
         if let Some((pivot, rest)) = self.pivot {
-            skeleton.local[0] = turn_about(pivot, rotation_from_degrees(degrees + Vec3::X * pose.breath * BREATH_DEGREES)) * rest;
+            skeleton.local[0] =
+                turn_about(pivot, rotation_from_degrees(degrees + Vec3::X * pose.breath * BREATH_DEGREES)) * rest;
         }
         skeleton.place(0, skeleton.local[0]);
     }
@@ -92,7 +98,8 @@ impl Poser {
         if self.pivot.is_some() {
             return;
         }
-        let lean = (Vec3::new(pose.head_metres.z, 0.0, -pose.head_metres.x) * LEAN_DEGREES_PER_METRE).clamp_length_max(30.0);
+        let lean =
+            (Vec3::new(pose.head_metres.z, 0.0, -pose.head_metres.x) * LEAN_DEGREES_PER_METRE).clamp_length_max(30.0);
         for (bone, share, lean_share) in TORSO {
             let breath = if bone == Bone::SPINE { Vec3::NEG_X * pose.breath * BREATH_DEGREES } else { Vec3::ZERO };
             rotations[bone.0] = small_rotation(head_degrees * share * body_follow + lean * lean_share + breath);
@@ -107,7 +114,11 @@ impl Poser {
     fn turn_head(&self, head: Quat, body_follow: f32, rotations: &mut [Quat; BONE_COUNT]) {
         let present = TORSO.iter().filter(|(bone, ..)| self.targets[bone.0].is_some());
         let left = present.fold(Quat::IDENTITY, |torso, (bone, ..)| torso * rotations[bone.0]).inverse() * head;
-        let left = if left.w.abs() < (MAX_NECK_RADIANS / 2.0).cos() { Quat::IDENTITY.rotate_towards(left, MAX_NECK_RADIANS) } else { left };
+        let left = if left.w.abs() < (MAX_NECK_RADIANS / 2.0).cos() {
+            Quat::IDENTITY.rotate_towards(left, MAX_NECK_RADIANS)
+        } else {
+            left
+        };
         let neck_share = if self.targets[Bone::NECK.0].is_some() { NECK_SHARE * body_follow } else { 0.0 };
         rotations[Bone::NECK.0] = Quat::IDENTITY.lerp(left, neck_share);
         rotations[Bone::HEAD.0] = rotations[Bone::NECK.0].inverse() * left;
@@ -117,7 +128,8 @@ impl Poser {
         let gaze = if self.look_at.by_bones { gaze.clamp(Vec2::NEG_ONE, Vec2::ONE) } else { Vec2::ZERO };
         let [inner, outer, down, up] = self.look_at.ranges;
         for (eye, side) in Bone::EYE.sides() {
-            let ranges = Vec2::new(if gaze.x * side > 0.0 { outer } else { inner }, if gaze.y > 0.0 { up } else { down });
+            let ranges =
+                Vec2::new(if gaze.x * side > 0.0 { outer } else { inner }, if gaze.y > 0.0 { up } else { down });
             rotations[eye.0] = small_rotation(Vec3::new(-gaze.y * ranges.y, gaze.x * ranges.x, 0.0));
         }
     }
@@ -137,8 +149,13 @@ fn t_pose_corrections(model: &Model, skeleton: &Skeleton) -> [[Quat; 2]; BONE_CO
     for (upper_arm, side) in Bone::UPPER_ARM.sides() {
         let mut inherited = Quat::IDENTITY;
         for bone in upper_arm.0..=upper_arm.0 + Bone::LAST_FINGER.0 - Bone::UPPER_ARM.0 {
-            let along = || (inherited * (place(bone + 1)? - place(bone)?)).try_normalize().filter(|along| along.x * side < 0.95);
-            let own = (bone < upper_arm.0 + 2).then(along).flatten().map_or(inherited, |along| Quat::from_rotation_arc(along, Vec3::X * side) * inherited);
+            let along = || {
+                (inherited * (place(bone + 1)? - place(bone)?)).try_normalize().filter(|along| along.x * side < 0.95)
+            };
+            let own = (bone < upper_arm.0 + 2)
+                .then(along)
+                .flatten()
+                .map_or(inherited, |along| Quat::from_rotation_arc(along, Vec3::X * side) * inherited);
             corrections[bone] = [std::mem::replace(&mut inherited, own), own];
         }
     }

@@ -16,7 +16,12 @@ impl Constraints {
         let depth = |node| std::iter::successors(Some(node), |node| source_of[*node]).take(16).count();
         let mut constraints = model.character.constraints.clone();
         constraints.sort_by_key(|constraint| (depth(constraint.node), constraint.node));
-        Self(constraints.into_iter().map(|it| (it, model.nodes[it.node].rotation, model.nodes[it.source].rotation)).collect())
+        Self(
+            constraints
+                .into_iter()
+                .map(|it| (it, model.nodes[it.node].rotation, model.nodes[it.source].rotation))
+                .collect(),
+        )
     }
 
     pub fn apply(&self, skeleton: &mut Skeleton) {
@@ -31,7 +36,8 @@ impl Constraints {
                 ConstraintKind::Aim { axis } => {
                     let parent = rotation_of(&skeleton.world[skeleton.parent(node)]);
                     let from = (parent * rest * axis).normalize();
-                    let to = Vec3::from(skeleton.world[source].translation - skeleton.world[node].translation).normalize_or(from);
+                    let to = Vec3::from(skeleton.world[source].translation - skeleton.world[node].translation)
+                        .normalize_or(from);
                     parent.inverse() * Quat::from_rotation_arc(from, to) * parent * rest
                 }
             };

@@ -26,7 +26,14 @@ impl Humanoid {
     }
 
     /// `gaze_share` is how much of the gaze the expressions leave.
-    pub fn deform(&mut self, pose: &Pose, gaze_share: f32, settings: &Settings, elapsed_seconds: f32, skeleton: &mut Skeleton) {
+    pub fn deform(
+        &mut self,
+        pose: &Pose,
+        gaze_share: f32,
+        settings: &Settings,
+        elapsed_seconds: f32,
+        skeleton: &mut Skeleton,
+    ) {
         self.poser.pose(pose, gaze_share, settings.body_follow / 100.0, skeleton);
         self.constraints.apply(skeleton);
         self.springs.advance(settings, elapsed_seconds, skeleton);

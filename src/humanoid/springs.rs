@@ -56,20 +56,34 @@ impl Springs {
             let joint = joints.next_if(|joint| joint.node == node).map(|joint| {
                 let tail = skeleton.world[node].transform_point3a(joint.tail.into());
                 let tail = joint.centre.map_or(tail, |centre| skeleton.world[centre].inverse().transform_point3a(tail));
-                Joint { settings: joint.clone(), rest: skeleton.local[node], tails: [tail; 2], swings: [Quat::IDENTITY; 2] }
+                Joint {
+                    settings: joint.clone(),
+                    rest: skeleton.local[node],
+                    tails: [tail; 2],
+                    swings: [Quat::IDENTITY; 2],
+                }
             });
             let parent = skeleton.parent(node);
             is_link[node] = joint.is_some() || is_link[parent];
             links.extend(is_link[node].then_some(Link { node, parent, joint }));
         }
-        let used = character.spring_joints.iter().filter_map(|joint| joint.centre).chain(character.colliders.iter().map(|it| it.node));
-        let mut carriers: Vec<_> = links.iter().map(|link| link.parent).chain(used).filter(|node| !is_link[*node]).collect();
+        let used = character
+            .spring_joints
+            .iter()
+            .filter_map(|joint| joint.centre)
+            .chain(character.colliders.iter().map(|it| it.node));
+        let mut carriers: Vec<_> =
+            links.iter().map(|link| link.parent).chain(used).filter(|node| !is_link[*node]).collect();
         carriers.sort_unstable();
         carriers.dedup();
         Self {
             carriers: carriers.into_iter().map(|node| (node, skeleton.world[node])).collect(),
             stepped: skeleton.world.clone(),
-            colliders: character.colliders.iter().map(|collider| (*collider, Placed::new(collider, &skeleton.world))).collect(),
+            colliders: character
+                .colliders
+                .iter()
+                .map(|collider| (*collider, Placed::new(collider, &skeleton.world)))
+                .collect(),
             clock: FixedClock::new(STEPS_PER_SECOND),
             steps: 0,
             links,
@@ -105,7 +119,9 @@ impl Springs {
         if settings.wind == 0.0 {
             return Vec3A::ZERO;
         }
-        let wave = |radians_per_second: f64| (self.steps as f64 / f64::from(STEPS_PER_SECOND) * radians_per_second).sin() as f32;
+        let wave = |radians_per_second: f64| {
+            (self.steps as f64 / f64::from(STEPS_PER_SECOND) * radians_per_second).sin() as f32
+        };
         let from = Quat::from_rotation_y((settings.wind_around + 12.0 * wave(1.7)).to_radians()) * Vec3A::Z;
         -from * settings.wind / 100.0 * FULL_WIND * (0.6 + 0.25 * wave(1.1) + 0.15 * wave(4.3))
     }
@@ -128,7 +144,13 @@ fn swung(carried: Affine3A, swing: Quat) -> Affine3A {
 
 impl Joint {
     /// Returns the bone's transform in model space.
-    fn step(&mut self, parent: Affine3A, transforms: &[Affine3A], colliders: &[(Collider, Placed)], wind: Vec3A) -> Affine3A {
+    fn step(
+        &mut self,
+        parent: Affine3A,
+        transforms: &[Affine3A],
+        colliders: &[(Collider, Placed)],
+        wind: Vec3A,
+    ) -> Affine3A {
         let (settings, carried) = (&self.settings, parent * self.rest);
         let (head, at_rest) = (carried.translation, carried.matrix3 * Vec3A::from(settings.tail));
         let (axis, length) = at_rest.normalize_and_length();
@@ -149,7 +171,8 @@ impl Joint {
         let direction = Vec3::from(carried.matrix3.transpose_mul_vec3a(tail - head)).normalize_or(rest_direction);
         // Halfway between the two, which stays smooth at the small angles where `from_rotation_arc` snaps to zero.
         let halfway = (rest_direction + direction).normalize_or(rest_direction.any_orthonormal_vector());
-        self.swings = [self.swings[1], Quat::from_vec4(rest_direction.cross(halfway).extend(rest_direction.dot(halfway)))];
+        self.swings =
+            [self.swings[1], Quat::from_vec4(rest_direction.cross(halfway).extend(rest_direction.dot(halfway)))];
         swung(carried, self.swings[1])
     }
 }

@@ -19,17 +19,25 @@ const LIMBS: [(&str, &[&str]); 9] = [
 const FINGERS: [&[&str]; 5] = [&["thumb"], &["index"], &["middle", "mid"], &["ring"], &["pinky", "little"]];
 
 /// Words that rigs put before a bone's own name.
-const PREFIXES: [&str; 14] = ["mixamorig", "def", "org", "bip", "j", "c", "b", "f", "adj", "cc", "base", "bone", "joint", "jnt"];
+const PREFIXES: [&str; 14] =
+    ["mixamorig", "def", "org", "bip", "j", "c", "b", "f", "adj", "cc", "base", "bone", "joint", "jnt"];
 
 /// The words of a name, split at separators, at capitals and round numbers.
 fn words(name: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     let mut previous = ' ';
     for letter in name.rsplit([':', '|']).next().unwrap_or(name).chars().take(80) {
-        if !letter.is_alphanumeric() || (letter.is_uppercase() && previous.is_lowercase()) || letter.is_numeric() != previous.is_numeric() {
+        if !letter.is_alphanumeric()
+            || (letter.is_uppercase() && previous.is_lowercase())
+            || letter.is_numeric() != previous.is_numeric()
+        {
             words.push(String::new());
         }
-        words.last_mut().into_iter().filter(|_| letter.is_alphanumeric()).for_each(|word| word.extend(letter.to_lowercase()));
+        words
+            .last_mut()
+            .into_iter()
+            .filter(|_| letter.is_alphanumeric())
+            .for_each(|word| word.extend(letter.to_lowercase()));
         previous = letter;
     }
     words.retain(|word| !word.is_empty());
@@ -43,16 +51,25 @@ fn bone_named(name: &str) -> Option<Bone> {
         "r" | "right" => Some("right"),
         _ => None,
     });
-    let is_stem = |word: &&String| word.parse::<u32>().is_err() && !PREFIXES.contains(&&***word) && !["l", "left", "r", "right"].contains(&&***word);
+    let is_stem = |word: &&String| {
+        word.parse::<u32>().is_err()
+            && !PREFIXES.contains(&&***word)
+            && !["l", "left", "r", "right"].contains(&&***word)
+    };
     let stem: String = words.iter().filter(is_stem).map(String::as_str).collect();
-    let Some(side) = side else { return Bone::from_name(if matches!(&*stem, "hip" | "pelvis") { "hips" } else { &stem }) };
+    let Some(side) = side else {
+        return Bone::from_name(if matches!(&*stem, "hip" | "pelvis") { "hips" } else { &stem });
+    };
     if let Some((limb, _)) = LIMBS.iter().find(|(_, spellings)| spellings.contains(&&*stem)) {
         return Bone::from_name(&format!("{side}{limb}"));
     }
     let Some(finger) = FINGERS.iter().position(|spellings| spellings.contains(&stem.trim_start_matches("hand"))) else {
         return Bone::from_name(&format!("{side}{stem}"));
     };
-    let numbers = words.iter().skip_while(|word| !FINGERS[finger].contains(&&***word)).filter_map(|word| word.parse::<usize>().ok());
+    let numbers = words
+        .iter()
+        .skip_while(|word| !FINGERS[finger].contains(&&***word))
+        .filter_map(|word| word.parse::<usize>().ok());
     let bone = Bone(Bone::THUMB.0 + 3 * finger + numbers.take(1).find(|knuckle| (1..=3).contains(knuckle))? - 1);
     Some(if side == "left" { bone } else { bone.opposite() })
 }
@@ -64,7 +81,10 @@ pub fn guess(model: &Model) -> Bones {
     model.joints.iter().for_each(|joint| is_joint[joint.node] = !has_mesh[joint.node]);
     let is_skinned = is_joint.contains(&true);
     let mut bones = Bones::default();
-    for (node, bone) in (0..model.nodes.len()).filter(|node| is_joint[*node] || !is_skinned).filter_map(|node| Some((node, bone_named(&model.nodes[node].name)?))) {
+    for (node, bone) in (0..model.nodes.len())
+        .filter(|node| is_joint[*node] || !is_skinned)
+        .filter_map(|node| Some((node, bone_named(&model.nodes[node].name)?)))
+    {
         bones.0[bone.0].get_or_insert(node);
     }
     name_the_spine(model, &mut bones);
@@ -72,13 +92,18 @@ pub fn guess(model: &Model) -> Bones {
     // An animal has a head and shoulders too, but lowering its "arms" would break its legs.
     let rest = rest_transforms(&model.nodes);
     let place = |bone| Some(rest[bones.node(bone)?].translation);
-    let is_upright = place(Bone::HEAD).zip(place(Bone::HIPS)).is_some_and(|(head, hips)| (head - hips).normalize_or_zero().y > 0.7);
-    Bones(std::array::from_fn(|index| bones.0[index].filter(|_| is_upright || [Bone::NECK, Bone::HEAD].contains(&Bone(index)))))
+    let is_upright =
+        place(Bone::HEAD).zip(place(Bone::HIPS)).is_some_and(|(head, hips)| (head - hips).normalize_or_zero().y > 0.7);
+    Bones(std::array::from_fn(|index| {
+        bones.0[index].filter(|_| is_upright || [Bone::NECK, Bone::HEAD].contains(&Bone(index)))
+    }))
 }
 
 /// Rigs number their spines in too many ways to list, so those bones are told by their order under the head.
 fn name_the_spine(model: &Model, bones: &mut Bones) {
-    let is_spine = |node: &usize| matches!(bone_named(&model.nodes[*node].name), Some(Bone::SPINE | Bone::CHEST | Bone::UPPER_CHEST));
+    let is_spine = |node: &usize| {
+        matches!(bone_named(&model.nodes[*node].name), Some(Bone::SPINE | Bone::CHEST | Bone::UPPER_CHEST))
+    };
     let parent = |node: &usize| model.nodes[*node].parent;
     let Some(arm_or_head) = bones.node(Bone::HEAD).or(bones.node(Bone::SHOULDER)) else { return };
     let mut spine: Vec<_> = std::iter::successors(Some(arm_or_head), parent).filter(is_spine).collect();
@@ -88,7 +113,8 @@ fn name_the_spine(model: &Model, bones: &mut Bones) {
         (bones.0[Bone::NECK.0], bones.0[Bone::HEAD.0]) = (above.clone().next(), above.last());
     }
     let first_is_hips = bones.node(Bone::HIPS).is_none();
-    for bone in [Bone::HIPS, Bone::SPINE, Bone::CHEST, Bone::UPPER_CHEST].into_iter().skip(usize::from(!first_is_hips)) {
+    for bone in [Bone::HIPS, Bone::SPINE, Bone::CHEST, Bone::UPPER_CHEST].into_iter().skip(usize::from(!first_is_hips))
+    {
         bones.0[bone.0] = spine.pop();
     }
 }

@@ -20,6 +20,6 @@ pub enum ModelError {
     OverLimit { what: &'static str, found: usize, most: usize },
     #[error("it refers to {0:?}, which is outside its own folder; put that file beside it, or export as one .glb")]
     OutsideFolder(String),
-    #[error("it has no triangles to draw")]
+    #[error("it has no triangles to draw; it may be an animation and not an avatar")]
     NothingToDraw,
 }

@@ -14,10 +14,38 @@ const JAW: Driver = Driver::Shape(Shape::JawOpen);
 
 /// Without case or separators, the likeliest first: VRoid, VRChat, Oculus visemes, MikuMikuDance, Autodesk and others.
 const COMMON_NAMES: [(Driver, &[&str]); 9] = [
-    (LEFT_BLINK, &["blinkleft", "blinkl", "eyeclosel", "eyecloseleft", "eyeclosedl", "leyeclose", "leyecloseh", "winkl", "ウィンク２", "ウィンク"]),
-    (RIGHT_BLINK, &["blinkright", "blinkr", "eyecloser", "eyecloseright", "eyeclosedr", "reyeclose", "reyecloseh", "winkr", "ｳｨﾝｸ２右", "ウィンク右"]),
+    (
+        LEFT_BLINK,
+        &[
+            "blinkleft",
+            "blinkl",
+            "eyeclosel",
+            "eyecloseleft",
+            "eyeclosedl",
+            "leyeclose",
+            "leyecloseh",
+            "winkl",
+            "ウィンク２",
+            "ウィンク",
+        ],
+    ),
+    (
+        RIGHT_BLINK,
+        &[
+            "blinkright",
+            "blinkr",
+            "eyecloser",
+            "eyecloseright",
+            "eyeclosedr",
+            "reyeclose",
+            "reyecloseh",
+            "winkr",
+            "ｳｨﾝｸ２右",
+            "ウィンク右",
+        ],
+    ),
     (Driver::Blink, &["blink", "eyeclose", "eyesclosed", "eyeclosed", "eyesclose", "まばたき"]),
-    (Driver::Vowel(0), &["aa", "mtha", "moutha", "ah", "a", "aeaah", "あ"]),
+    (Driver::Vowel(0), &["aa", "mtha", "moutha", "aeaah", "ah", "a", "あ"]),
     (Driver::Vowel(1), &["ih", "mthi", "mouthi", "visemei", "i", "tdih", "い"]),
     (Driver::Vowel(2), &["ou", "mthu", "mouthu", "visemeu", "uu", "u", "uwuh", "う"]),
     (Driver::Vowel(3), &["ee", "mthe", "mouthe", "visemee", "ve", "e", "axeh", "え"]),
@@ -38,7 +66,8 @@ fn endings(name: &str) -> impl Iterator<Item = &str> {
 pub fn assign(model: &mut Model) {
     let mut expressions = std::mem::take(&mut model.character.expressions);
     expressions.retain(|expression| !expression.does_nothing());
-    let has = |expressions: &[Expression], driver| expressions.iter().any(|expression| expression.driver == Some(driver));
+    let has =
+        |expressions: &[Expression], driver| expressions.iter().any(|expression| expression.driver == Some(driver));
     let from_morphs = |driver: Driver, morphs: &[usize]| Expression {
         name: model.morphs[morphs[0]].name.clone(),
         driver: Some(driver),
@@ -50,7 +79,10 @@ pub fn assign(model: &mut Model) {
     for (index, morph) in model.morphs.iter().enumerate().filter(|(_, morph)| !morph.deltas.is_empty()) {
         endings(&morph.name).find_map(Shape::from_name).inspect(|shape| by_shape[*shape as usize].push(index));
         for ending in endings(&morph.name) {
-            by_ending.entry(ending.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "")).or_default().push(index);
+            by_ending
+                .entry(ending.to_lowercase().replace(|it: char| !it.is_alphanumeric(), ""))
+                .or_default()
+                .push(index);
         }
     }
 
@@ -62,9 +94,12 @@ pub fn assign(model: &mut Model) {
             expressions.push(Expression { driver: Some(Driver::Shape(shape)), ..arkit });
         }
     }
-    let groups_had: Vec<_> = expressions.iter().filter_map(|expression| expression.driver).filter(|driver| {
-        matches!(*driver, LEFT_BLINK | RIGHT_BLINK | JAW | Driver::Blink | Driver::Vowel(_))
-    }).map(Driver::group).collect();
+    let groups_had: Vec<_> = expressions
+        .iter()
+        .filter_map(|expression| expression.driver)
+        .filter(|driver| matches!(*driver, LEFT_BLINK | RIGHT_BLINK | JAW | Driver::Blink | Driver::Vowel(_)))
+        .map(Driver::group)
+        .collect();
     for (driver, spellings) in COMMON_NAMES.into_iter().filter(|(driver, _)| !groups_had.contains(&driver.group())) {
         let is_needed = driver != JAW || !has(&expressions, Driver::Vowel(0));
         let morphs = spellings.iter().find_map(|spelling| by_ending.get(*spelling)).filter(|_| is_needed);
@@ -96,7 +131,9 @@ pub fn assign(model: &mut Model) {
 fn spare_morphs(model: &Model, driven: &[Expression]) -> Vec<Expression> {
     let used: HashSet<_> = driven.iter().flat_map(|expression| &expression.morphs).map(|(morph, _)| *morph).collect();
     let mut spare: Vec<Expression> = Vec::new();
-    for (index, morph) in model.morphs.iter().enumerate().filter(|(index, morph)| !used.contains(index) && !morph.deltas.is_empty()) {
+    for (index, morph) in
+        model.morphs.iter().enumerate().filter(|(index, morph)| !used.contains(index) && !morph.deltas.is_empty())
+    {
         let is_speech = ["viseme", "vrc_v_", "vrc.v_"].iter().any(|mark| morph.name.contains(mark));
         if let Some(same) = spare.iter_mut().find(|known| known.name == morph.name) {
             same.morphs.push((index, 1.0));

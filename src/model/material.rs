@@ -154,8 +154,10 @@ impl Material {
             shading: Shading::Unlit,
             alpha: Alpha::Opaque,
             double_sided: false,
-            tint: Tint(std::array::from_fn(|channel| if channel == Channel::Base as usize { base } else { Vec4::ZERO })),
- has_moving_uvs: false,
+            tint: Tint(std::array::from_fn(
+                |channel| if channel == Channel::Base as usize { base } else { Vec4::ZERO },
+            )),
+            has_moving_uvs: false,
             normal_scale: 1.0,
             textures: [None; SLOT_COUNT],
         }

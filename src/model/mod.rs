@@ -135,9 +135,25 @@ impl Model {
         self.joints.iter().map(|joint| node_transforms[joint.node] * joint.inverse_bind).collect()
     }
 
-    pub fn bounds(&self, node_transforms: &[Affine3A]) -> Bounds {
+    /// Each vertex's place, with the morphs at their default weights.
+    pub fn positions(&self, node_transforms: &[Affine3A]) -> Vec<Vec3> {
+        let mut positions: Vec<_> = self.vertices.iter().map(|vertex| vertex.position).collect();
+        for morph in self.morphs.iter().filter(|morph| morph.default_weight != 0.0) {
+            morph
+                .deltas
+                .iter()
+                .for_each(|delta| positions[delta.vertex as usize] += delta.position * morph.default_weight);
+        }
         let palette = self.palette(node_transforms);
-        self.vertices.iter().map(|vertex| vertex.skinned_position(&palette)).collect()
+        self.vertices
+            .iter()
+            .zip(positions)
+            .map(|(vertex, position)| Vertex { position, ..*vertex }.skinned_position(&palette))
+            .collect()
+    }
+
+    pub fn bounds(&self, node_transforms: &[Affine3A]) -> Bounds {
+        self.positions(node_transforms).into_iter().collect()
     }
 
     pub fn triangle_count(&self) -> usize {

@@ -50,7 +50,11 @@ impl Picture {
     }
 
     pub fn is_all(&self, color: [u8; 3]) -> bool {
-        self.levels[0].as_chunks::<4>().0.iter().all(|pixel| pixel.iter().zip(color).all(|(own, wanted)| own.abs_diff(wanted) <= 1))
+        self.levels[0]
+            .as_chunks::<4>()
+            .0
+            .iter()
+            .all(|pixel| pixel.iter().zip(color).all(|(own, wanted)| own.abs_diff(wanted) <= 1))
     }
 
     pub fn is_opaque(&self) -> bool {

@@ -8,10 +8,30 @@ const LIMB_BONES: usize = 24;
 /// VRM 1.0's names: the bones on the centre line, then those of a side, which follow "left" or "right".
 const CENTRAL: [&str; 7] = ["hips", "spine", "chest", "upperChest", "neck", "head", "jaw"];
 const SIDED: [&str; LIMB_BONES] = [
-    "Eye", "UpperLeg", "LowerLeg", "Foot", "Toes", "Shoulder", "UpperArm", "LowerArm", "Hand",
-    "ThumbMetacarpal", "ThumbProximal", "ThumbDistal", "IndexProximal", "IndexIntermediate", "IndexDistal",
-    "MiddleProximal", "MiddleIntermediate", "MiddleDistal", "RingProximal", "RingIntermediate", "RingDistal",
-    "LittleProximal", "LittleIntermediate", "LittleDistal",
+    "Eye",
+    "UpperLeg",
+    "LowerLeg",
+    "Foot",
+    "Toes",
+    "Shoulder",
+    "UpperArm",
+    "LowerArm",
+    "Hand",
+    "ThumbMetacarpal",
+    "ThumbProximal",
+    "ThumbDistal",
+    "IndexProximal",
+    "IndexIntermediate",
+    "IndexDistal",
+    "MiddleProximal",
+    "MiddleIntermediate",
+    "MiddleDistal",
+    "RingProximal",
+    "RingIntermediate",
+    "RingDistal",
+    "LittleProximal",
+    "LittleIntermediate",
+    "LittleDistal",
 ];
 
 /// An index into the 55 bones. The constants with a side are the left ones.
@@ -41,7 +61,9 @@ impl Bone {
     }
 
     pub fn opposite(self) -> Self {
-        self.0.checked_sub(CENTRAL.len()).map_or(self, |sided| Self(CENTRAL.len() + (sided + LIMB_BONES) % (2 * LIMB_BONES)))
+        self.0
+            .checked_sub(CENTRAL.len())
+            .map_or(self, |sided| Self(CENTRAL.len() + (sided + LIMB_BONES) % (2 * LIMB_BONES)))
     }
 
     /// This bone and its opposite, each with the sign of its side's X.

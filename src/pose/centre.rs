@@ -44,7 +44,7 @@ impl Centre {
             gaze: self.held_gaze,
             shapes,
             vowels: sample.vowels,
- body: sample.body,
+            body: sample.body,
             ..Pose::default()
         }
     }

@@ -92,7 +92,10 @@ impl Smoother {
         if let Some(target) = target {
             let body = self.pose.body.get_or_insert(Body { weight: 0.0, ..*target });
             body.known = target.known;
-            body.rotations.iter_mut().zip(target.rotations).for_each(|(rotation, target)| *rotation = rotation.lerp(target, share));
+            body.rotations
+                .iter_mut()
+                .zip(target.rotations)
+                .for_each(|(rotation, target)| *rotation = rotation.lerp(target, share));
         }
         self.pose.body.take_if(|body| {
             settle(&mut body.weight, f32::from(target.is_some()), fade_share);

@@ -60,11 +60,7 @@ impl GpuModel {
     pub fn upload(gpu: Arc<Gpu>, model: Model, stage: &Stage) -> Result<Self, GpuError> {
         let uploaded = gpu.checked(|| {
             let uploaded = Self::new(gpu.clone(), model)?;
-            let mut keys: Vec<_> = uploaded
-                .draws
-                .iter()
-                .map(|draw| uploaded.surface(draw, stage, false))
-                .collect();
+            let mut keys: Vec<_> = uploaded.draws.iter().map(|draw| uploaded.surface(draw, stage, false)).collect();
             let mut seen = std::collections::HashSet::new();
             keys.retain(|key| seen.insert(*key));
             crate::parallel::map(&keys, |key| gpu.pipelines.get(Key::Surface(*key)));
@@ -86,8 +82,7 @@ impl GpuModel {
             // One at a time, so that staging memory is reused and other sources' frames get in between.
             gpu.run([])?;
         }
-        let palette = model.palette(&rest_transforms(&model.nodes));
-        let positions: Vec<_> = model.vertices.iter().map(|vertex| vertex.skinned_position(&palette)).collect();
+        let positions = model.positions(&rest_transforms(&model.nodes));
         let rest_bounds: Bounds = positions.iter().copied().collect();
         let lowest_third = rest_bounds.min.y + rest_bounds.size().y / 3.0;
         let foot: Bounds = positions.iter().copied().filter(|position| position.y <= lowest_third).collect();
@@ -95,7 +90,9 @@ impl GpuModel {
 
         let (draws, indices) = in_draw_order(&model, &positions);
         let traits = finely_divided(&model, &positions, rest_bounds).into_iter().zip(plain_colors);
-        let mut traits: Vec<_> = traits.map(|(is_finely_divided, plain_color)| Traits { is_finely_divided, plain_color, has_changing_rim: false }).collect();
+        let mut traits: Vec<_> = traits
+            .map(|(is_finely_divided, plain_color)| Traits { is_finely_divided, plain_color, has_changing_rim: false })
+            .collect();
         for (material, channel, _) in model.character.expressions.iter().flat_map(|expression| &expression.tints) {
             traits[*material].has_changing_rim |= *channel == Channel::Rim;
         }
@@ -136,7 +133,10 @@ impl GpuModel {
 
     /// Whether its picture changes with the clock alone.
     pub fn is_animated(&self) -> bool {
-        self.draws.iter().filter_map(|draw| self.materials[draw.material].source.toon()).any(|toon| toon.uv_speeds != glam::Vec3::ZERO)
+        self.draws
+            .iter()
+            .filter_map(|draw| self.materials[draw.material].source.toon())
+            .any(|toon| toon.uv_speeds != glam::Vec3::ZERO)
     }
 
     pub(super) fn is_glossy(&self) -> bool {
@@ -167,13 +167,20 @@ fn in_draw_order(model: &Model, positions: &[glam::Vec3]) -> (Vec<Draw>, Vec<u32
     let draw = |primitive: usize| {
         let start = indices.len() as u32;
         indices.extend(&model.primitives[primitive].indices);
-        Draw { is_outline: false, primitive, material: model.primitives[primitive].material, indices: start..indices.len() as u32 }
+        Draw {
+            is_outline: false,
+            primitive,
+            material: model.primitives[primitive].material,
+            indices: start..indices.len() as u32,
+        }
     };
     let draws: Vec<_> = order.into_iter().map(draw).collect();
 
     // Solid outlines follow all solid surfaces, which hide nearly all of them.
-    let outline = |draw: &Draw| model.materials[draw.material].outline().map(|_| Draw { is_outline: true, ..draw.clone() });
-    let (solid, blended) = draws.split_at(draws.partition_point(|draw| !matches!(model.materials[draw.material].alpha, Alpha::Blend { .. })));
+    let outline =
+        |draw: &Draw| model.materials[draw.material].outline().map(|_| Draw { is_outline: true, ..draw.clone() });
+    let (solid, blended) = draws
+        .split_at(draws.partition_point(|draw| !matches!(model.materials[draw.material].alpha, Alpha::Blend { .. })));
     let blended = blended.iter().flat_map(|draw| [Some(draw.clone()), outline(draw)]).flatten();
     (solid.iter().cloned().chain(solid.iter().filter_map(outline)).chain(blended).collect(), indices)
 }

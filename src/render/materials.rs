@@ -137,9 +137,28 @@ fn uniform(material: &Material, traits: Traits) -> MaterialUniform {
         uniform.occlusion_strength = physical.occlusion_strength;
     }
     if let Some(toon) = material.toon() {
-        let Toon { shading_shift, shading_shift_scale, toony, ambient_evenness, rim_power, rim_lift, rim_lighting_mix, .. } = toon;
-        uniform.toon = [shading_shift, shading_shift_scale, toony, ambient_evenness, rim_power, rim_lift, rim_lighting_mix, toon.outline_lighting_mix];
-        (uniform.uv_speeds, uniform.outline_width) = (toon.uv_speeds, toon.outline.map_or(0.0, |outline| outline.width));
+        let Toon {
+            shading_shift,
+            shading_shift_scale,
+            toony,
+            ambient_evenness,
+            rim_power,
+            rim_lift,
+            rim_lighting_mix,
+            ..
+        } = toon;
+        uniform.toon = [
+            shading_shift,
+            shading_shift_scale,
+            toony,
+            ambient_evenness,
+            rim_power,
+            rim_lift,
+            rim_lighting_mix,
+            toon.outline_lighting_mix,
+        ];
+        (uniform.uv_speeds, uniform.outline_width) =
+            (toon.uv_speeds, toon.outline.map_or(0.0, |outline| outline.width));
     }
     uniform
 }
@@ -161,7 +180,11 @@ impl GpuMaterial {
             fragment: "unlit",
             samples,
             textures: mask(|_| true),
-            transformed: if self.source.has_moving_uvs { mask(|_| true) } else { mask(|texture| texture.transform != Affine2::IDENTITY) },
+            transformed: if self.source.has_moving_uvs {
+                mask(|_| true)
+            } else {
+                mask(|texture| texture.transform != Affine2::IDENTITY)
+            },
             second_uv_set: mask(|texture| texture.second_uv_set),
             masked: matches!(self.source.alpha, Alpha::Mask { .. }),
             blended: matches!(self.source.alpha, Alpha::Blend { .. }),
@@ -173,7 +196,9 @@ impl GpuMaterial {
             let texture = |slot: Slot| self.source.textures[slot as usize];
             surface.fragment = "toon";
             surface.shade_is_base = texture(Slot::Shade) == texture(Slot::Base);
-            surface.has_rim = texture(Slot::Matcap).is_some() || self.source.tint[Channel::Rim].truncate() != Vec3::ZERO || self.traits.has_changing_rim;
+            surface.has_rim = texture(Slot::Matcap).is_some()
+                || self.source.tint[Channel::Rim].truncate() != Vec3::ZERO
+                || self.traits.has_changing_rim;
             surface.animated = toon.uv_speeds != Vec3::ZERO;
         }
         if let Shading::Physical(physical) = self.source.shading {

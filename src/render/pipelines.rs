@@ -172,7 +172,11 @@ impl Pipelines {
                     wgpu::PrimitiveTopology::TriangleList
                 },
                 // An outline is the inside of a swollen copy of the mesh.
-cull_mode: (!surface.double_sided).then_some(if surface.outline { wgpu::Face::Front } else { wgpu::Face::Back }),
+                cull_mode: (!surface.double_sided).then_some(if surface.outline {
+                    wgpu::Face::Front
+                } else {
+                    wgpu::Face::Back
+                }),
                 ..Default::default()
             },
             depth_stencil: (!is_halve).then(|| depth_test(surface.writes_depth)),
@@ -224,12 +228,12 @@ impl Surface {
             ("CLOTH", self.cloth.into()),
             ("PROBED", self.probed.into()),
             ("SHADOWED_AT_VERTICES", self.shadowed_at_vertices.into()),
-("SHADE_IS_BASE", self.shade_is_base.into()),
-("HAS_RIM", self.has_rim.into()),
-("ANIMATED", self.animated.into()),
-("OUTLINE", self.outline.into()),
-("OUTLINE_ON_SCREEN", self.outline_on_screen.into()),
-("OUTLINE_IS_FLAT", self.outline_is_flat.into()),
+            ("SHADE_IS_BASE", self.shade_is_base.into()),
+            ("HAS_RIM", self.has_rim.into()),
+            ("ANIMATED", self.animated.into()),
+            ("OUTLINE", self.outline.into()),
+            ("OUTLINE_ON_SCREEN", self.outline_on_screen.into()),
+            ("OUTLINE_IS_FLAT", self.outline_is_flat.into()),
         ]
     }
 }

@@ -47,15 +47,20 @@ pub struct Mouth {
 
 impl Driver {
     pub fn all() -> impl Iterator<Item = Self> {
-        Shape::ALL.map(Self::Shape).into_iter().chain((0..VOWELS.len()).map(Self::Vowel)).chain([Self::Blink]).chain((0..LOOKS.len()).map(Self::Look))
+        Shape::ALL
+            .map(Self::Shape)
+            .into_iter()
+            .chain((0..VOWELS.len()).map(Self::Vowel))
+            .chain([Self::Blink])
+            .chain((0..LOOKS.len()).map(Self::Look))
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Shape(shape) => shape.name(),
             Self::Vowel(index) => VOWELS[index],
-Self::Blink => "blink",
-Self::Look(index) => LOOKS[index],
+            Self::Blink => "blink",
+            Self::Look(index) => LOOKS[index],
         }
     }
 

@@ -26,12 +26,24 @@ pub struct Face {
 pub fn from_rig(file: &RigFile, model: &Model) -> Result<Vec<Expression>, RigError> {
     let driven = file.face.iter().map(|(name, morphs)| {
         let driver = Driver::all().find(|driver| driver.name().eq_ignore_ascii_case(name));
-        let driver = driver.ok_or_else(|| names::unknown("face shape", name, Driver::all().map(|it| -> &str { it.name() })))?;
-        Ok(Expression { name: name.clone(), driver: Some(driver), morphs: Names(model).morphs(morphs)?, ..Default::default() })
+        let driver =
+            driver.ok_or_else(|| names::unknown("face shape", name, Driver::all().map(|it| -> &str { it.name() })))?;
+        Ok(Expression {
+            name: name.clone(),
+            driver: Some(driver),
+            morphs: Names(model).morphs(morphs)?,
+            ..Default::default()
+        })
     });
     let chosen = file.expressions.iter().map(|json| {
-        let overrides = [if json.stops_blinks { Override::Blend } else { Override::None }, Override::None, Override::None];
-        Ok(Expression { name: json.name.clone(), morphs: Names(model).morphs(&json.morphs)?, overrides, ..Default::default() })
+        let overrides =
+            [if json.stops_blinks { Override::Blend } else { Override::None }, Override::None, Override::None];
+        Ok(Expression {
+            name: json.name.clone(),
+            morphs: Names(model).morphs(&json.morphs)?,
+            overrides,
+            ..Default::default()
+        })
     });
     driven.chain(chosen).collect()
 }
@@ -39,7 +51,10 @@ pub fn from_rig(file: &RigFile, model: &Model) -> Result<Vec<Expression>, RigErr
 impl Face {
     pub fn new(expressions: Vec<Expression>, model: &Model) -> Self {
         let has = |wanted| expressions.iter().any(|expression| expression.driver == Some(wanted));
-        let driven = expressions.iter().enumerate().filter_map(|(index, it)| Some((index, it.driver?.index(), it.driver?.group())));
+        let driven = expressions
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| Some((index, it.driver?.index(), it.driver?.group())));
         let look_at = model.character.look_at;
         Self {
             driven: driven.collect(),
@@ -84,7 +99,10 @@ impl Face {
         let shares_left = self.weigh(pose);
         for (expression, weight) in self.active.iter().map(|(index, weight)| (&self.expressions[*index], *weight)) {
             expression.morphs.iter().for_each(|&(morph, share)| scene.morph_weights[morph] += share * weight);
-            expression.tints.iter().for_each(|&(material, channel, change)| scene.tints[material][channel] += change * weight);
+            expression
+                .tints
+                .iter()
+                .for_each(|&(material, channel, change)| scene.tints[material][channel] += change * weight);
         }
         // Two expressions that share a morph must not push it past its shape.
         for &(morph, share) in self.active.iter().flat_map(|(index, _)| &self.expressions[*index].morphs) {
@@ -96,14 +114,21 @@ impl Face {
 
     /// Fills `active`, and returns what the chosen expressions leave of blinks, gaze and the mouth.
     fn weigh(&mut self, pose: &Pose) -> [f32; 3] {
-        let shown = |expression: &Expression, weight: f32| if expression.is_binary { f32::from(weight > 0.5) } else { weight };
+        let shown =
+            |expression: &Expression, weight: f32| if expression.is_binary { f32::from(weight > 0.5) } else { weight };
         self.active.clear();
         let mut shares_left = [1.0f32; 3];
-        for (index, weight) in self.slots.into_iter().zip(pose.expressions).filter_map(|(index, weight)| Some((index?, weight))) {
+        for (index, weight) in
+            self.slots.into_iter().zip(pose.expressions).filter_map(|(index, weight)| Some((index?, weight)))
+        {
             let weight = shown(&self.expressions[index], weight);
             if weight > 0.0 && self.active.iter().all(|(known, _)| *known != index) {
                 self.active.push((index, weight));
-                for (left, kind) in shares_left.iter_mut().zip(self.expressions[index].overrides).filter(|(_, kind)| *kind != Override::None) {
+                for (left, kind) in shares_left
+                    .iter_mut()
+                    .zip(self.expressions[index].overrides)
+                    .filter(|(_, kind)| *kind != Override::None)
+                {
                     *left = (*left - if kind == Override::Block { 1.0 } else { weight }).max(0.0);
                 }
             }

@@ -60,7 +60,7 @@ settings! {
         hat_color: Color = Color([0xb4, 0x26, 0x34]), Kind::Color, |s| ghost(s) && s.show_hat;
         show_ornaments: bool = true, Kind::Switch, ghost;
         ornament_color_1: Color = Color([0xd8, 0x30, 0x3c]), Kind::Color, ornaments;
-        ornament_color_2: Color = Color([0xf4, 0xc4, 0x60]), Kind::Color, ornaments;
+        ornament_color_2: Color = Color([0xff, 0xd4, 0x80]), Kind::Color, ornaments;
         ornament_color_3: Color = Color([0x38, 0xa4, 0x98]), Kind::Color, ornaments;
     }
     Framing {
@@ -178,7 +178,10 @@ impl Settings {
 
     fn has_rig(&self) -> bool {
         let is_vrm = self.model_path.to_lowercase().ends_with(".vrm");
-        ghost(self) || (self.avatar == AvatarKind::Model && !is_vrm && crate::rig::path_beside(self.model_path.as_ref()).exists())
+        ghost(self)
+            || (self.avatar == AvatarKind::Model
+                && !is_vrm
+                && crate::rig::path_beside(self.model_path.as_ref()).exists())
     }
 }
 

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test program uses its own share of these")]
 
+pub mod pictures;
+
 use ceetuber::settings::Settings;
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};

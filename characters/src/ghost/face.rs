@@ -1,115 +1,53 @@
-//! The face: two buttons, stitched brows and a stitched mouth. Each is a function of a few numbers, and each morph
+//! The face: eyes, blush, stitched brows and a stitched mouth. Each is a function of a few numbers, and each morph
 //! target is that function with one of them changed.
 
 use super::Materials;
+use super::eyes::Eye;
 use super::sheet::face_depth;
 use crate::glb::{Glb, Part};
-use crate::mesh::{Mesh, Vertex, curve};
-use crate::{ramp, rounded};
+use crate::mesh::{Mesh, Vertex};
+use crate::rounded;
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 use std::f32::consts::{PI, TAU};
 
 const EYE: Vec2 = Vec2::new(0.118, 0.668);
-const BUTTON_RADIUS: f32 = 0.052;
-const BROW: Vec2 = Vec2::new(0.125, 0.762);
+const BROW: Vec2 = Vec2::new(0.125, 0.764);
+const CHEEK: Vec2 = Vec2::new(0.185, 0.588);
 const MOUTH: Vec2 = Vec2::new(0.0, 0.592);
 
-const DARK_THREAD: Vec4 = Vec4::new(0.03, 0.012, 0.008, 1.0);
-
 /// `point` is x and y on the face, and the height above the cloth.
-fn on_face(point: Vec3, color: Vec4) -> Vertex {
+pub fn on_face(point: Vec3, color: Vec4) -> Vertex {
     Vertex { color, ..Vertex::at(point + Vec3::Z * face_depth(point.truncate())) }
 }
 
-#[derive(Clone, Copy)]
-struct Eye {
-    scale: f32,
-    /// 1 squashes the button into a line, which arches up or down by `arch`.
-    shut: f32,
-    arch: f32,
-}
-
-impl Eye {
-    /// `local` is in button radii, with z above the button's back.
-    fn place(self, centre: Vec2, local: Vec3, color: Vec4) -> Vertex {
-        let line =
-            Vec3::new(local.x * 1.04, local.y * 0.17 + self.arch * (0.62 - local.x * local.x) - 0.1, local.z * 0.55);
-        on_face(centre.extend(0.005) + local.lerp(line, self.shut) * BUTTON_RADIUS * self.scale, color)
+/// A line of twisted thread with rounded ends.
+pub fn satin_stitch(radius: f32, segments: u32, path: impl Fn(f32) -> Vec3) -> Mesh {
+    let mut mesh = Mesh::tube(6, segments, Vec3::Z, |along| {
+        let along = (1.0 - (along * PI).cos()) / 4.0 + along / 2.0;
+        (on_face(path(along), Vec4::ONE), radius * (1.0 - (2.0 * along - 1.0).powi(10)).max(0.0).sqrt())
+    });
+    for (index, vertex) in mesh.vertices.iter_mut().enumerate() {
+        let twist = (TAU * ((index % 7) as f32 / 6.0 + (index / 7) as f32 / 3.0)).sin();
+        vertex.position += vertex.normal * radius * 0.09 * twist;
+        *vertex = vertex.shaded(0.7 + 0.3 * twist);
     }
-
-    fn button(self, centre: Vec2) -> Mesh {
-        // A domed middle, a groove, and a rounded rim.
-        let profile = [
-            (0.0, 0.21),
-            (0.3, 0.19),
-            (0.56, 0.115),
-            (0.7, 0.035),
-            (0.76, 0.13),
-            (0.87, 0.185),
-            (0.97, 0.12),
-            (1.0, 0.0),
-            (0.9, -0.14),
-        ];
-        let body = Mesh::grid(32, 12, |around, out| {
-            let point = curve(&profile.map(|(radius, height)| Vec3::new(radius, height, 0.0)), out);
-            self.place(centre, (Vec2::from_angle(around * TAU) * point.x).extend(point.y), Vec4::ONE)
-        });
-        let lips = Self::holes().map(|hole| {
-            Mesh::grid(7, 2, move |around, out| {
-                let point = hole + Vec2::from_angle(around * TAU) * (0.085 + 0.075 * out);
-                self.place(centre, point.extend(0.165 + 0.05 * (out * PI).sin() - 0.15 * self.shut), Vec4::ONE)
-            })
-        });
-        [body].into_iter().chain(lips).collect()
-    }
-
-    fn holes() -> [Vec2; 4] {
-        [0.0, 1.0, 2.0, 3.0].map(|quarter| Vec2::from_angle((quarter + 0.5) * TAU / 4.0) * 0.235)
-    }
-
-    /// The dark of the holes, a cross of thread, and a glint. All of it sinks into the button as the eye shuts.
-    fn sewing(self, centre: Vec2) -> Mesh {
-        let sunk = 0.3 * self.shut;
-        let holes = Self::holes();
-        let dark = holes.map(|hole| {
-            Mesh::grid(8, 1, move |around, out| {
-                self.place(centre, (hole + Vec2::from_angle(around * TAU) * 0.11 * out).extend(0.202 - sunk), Vec4::W)
-            })
-        });
-        let stitches = [(0, 2, 0.05), (1, 3, 0.1)].map(|(from, to, rise)| {
-            Mesh::tube(5, 4, Vec3::X, |along| {
-                let arch = (along * PI).sin().max(0.0).sqrt();
-                let point = holes[from].lerp(holes[to], along).extend(0.19 + rise * arch - sunk);
-                (
-                    self.place(centre, point, Vec4::new(0.3, 0.17, 0.1, 1.0)),
-                    (0.0018 + 0.001 * arch) * (1.0 - 0.8 * self.shut),
-                )
-            })
-        });
-        // A dab of white paint, as toymakers add, so that the eye is alive under any light.
-        let glint = Mesh::grid(12, 1, |around, out| {
-            let point = Vec2::new(-0.3, 0.44) + Vec2::from_angle(around * TAU) * 0.15 * out * (1.0 - self.shut);
-            self.place(centre, point.extend(0.2 - sunk), Vec4::ONE)
-        });
-        dark.into_iter().chain(stitches).chain([glint]).collect()
-    }
-}
-
-/// A line of backstitch: plump stitches that pinch where the needle went in.
-fn backstitch(stitches: u32, radius: f32, path: impl Fn(f32) -> Vec2) -> Mesh {
-    Mesh::tube(6, stitches * 4, Vec3::Z, |along| {
-        let plump = (along * stitches as f32 * PI).sin().abs().sqrt();
-        let ends = ramp(-0.01, 0.03, along.min(1.0 - along));
-        (on_face(path(along).extend(0.0022 + 0.001 * plump), DARK_THREAD), radius * (0.62 + 0.38 * plump) * ends)
-    })
+    mesh
 }
 
 /// `raised` is how far the inner and the outer end are lifted.
 fn brow(side: f32, [inner, outer]: [f32; 2]) -> Mesh {
-    backstitch(2, 0.0036, |along| {
+    satin_stitch(0.0038, 14, |along| {
         let height = inner + (outer - 0.007 - inner) * along + 0.006 * (along * PI).sin();
-        Vec2::new(side * (BROW.x + (along - 0.5) * 0.046), BROW.y + height)
+        Vec3::new(side * (BROW.x + (along - 0.5) * 0.048), BROW.y + height, 0.0042)
+    })
+}
+
+/// Powder, which lets the weave show through.
+fn blush(side: f32) -> Mesh {
+    Mesh::grid(14, 4, |around, out| {
+        let point = CHEEK * Vec2::new(side, 1.0) + Vec2::from_angle(around * TAU) * Vec2::new(0.068, 0.056) * out;
+        on_face(point.extend(0.002), Vec4::ONE.with_w(0.6 * (1.0 - out * out).powi(3)))
     })
 }
 
@@ -134,19 +72,29 @@ impl Mouth {
             )
     }
 
-    fn mesh(self) -> Mesh {
+    /// Dark felt, with a tongue laid on it.
+    fn inside(self) -> Mesh {
         let across = |share: f32| -(share * PI).cos();
-        let inside = Mesh::grid(14, 8, |share, down| {
-            let tongue = ramp(0.62, 0.42, (across(share) * 0.72).hypot(1.0 - down));
-            on_face(
-                self.point(across(share), down).extend(0.0024),
-                Vec4::new(0.075, 0.008, 0.014, 1.0).lerp(Vec4::new(0.78, 0.17, 0.2, 1.0), tongue),
-            )
+        let felt = Mesh::grid(14, 2, |share, down| {
+            on_face(self.point(across(share), down).extend(0.003), Vec4::new(0.06, 0.006, 0.012, 1.0))
         });
-        let inside = inside.mapped(|vertex| Vertex { normal: Vec3::Z, ..vertex });
-        let lips = [0.0, 1.0]
-            .map(|down| backstitch(6, 0.0042, |share| self.point((across(share) + 2.0 * share - 1.0) / 2.0, down)));
-        [inside].into_iter().chain(lips).collect()
+        let tongue = Mesh::grid(10, 2, |share, down| {
+            let (x, top) =
+                (across(share) * 0.74, 1.0 - 0.42 * (share * PI).sin() + 0.05 * crate::bell(share - 0.5, 0.06));
+            on_face(self.point(x, top + (1.0 - top) * down).extend(0.0042), Vec4::new(0.8, 0.17, 0.2, 1.0))
+                .shaded(1.0 - 0.25 * down)
+        });
+        [felt, tongue].into_iter().collect::<Mesh>().mapped(|vertex| Vertex { normal: Vec3::Z, ..vertex })
+    }
+
+    fn lips(self) -> Mesh {
+        let lip = |down| satin_stitch(0.0036, 26, move |share| self.point(-(share * PI).cos(), down).extend(0.0052));
+        let corner = |across| {
+            Mesh::sphere(2, 0.0038).placed(glam::Affine3A::from_translation(
+                on_face(self.point(across, 0.0).extend(0.0052), Vec4::ONE).position,
+            ))
+        };
+        [lip(0.0), lip(1.0), corner(-1.0), corner(1.0)].into_iter().collect()
     }
 }
 
@@ -163,15 +111,18 @@ pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {
         let [blink, happy, wide, up, down] =
             ["Blink", "Happy", "Wide", "BrowUp", "BrowDown"].map(|name| format!("{name}_{letter}"));
         let centre = EYE * Vec2::new(side, 1.0);
-        let open = Eye { scale: 1.0, shut: 0.0, arch: 0.0 };
+        let open = Eye { centre, scale: 1.0, shut_arch: None };
         let targets = [
-            (&*blink, Eye { shut: 1.0, arch: -0.42, ..open }),
-            (&*happy, Eye { shut: 1.0, arch: 0.62, ..open }),
+            (&*blink, Eye { shut_arch: Some(-0.5), ..open }),
+            (&*happy, Eye { shut_arch: Some(0.62), ..open }),
             (&*wide, Eye { scale: 1.2, ..open }),
         ];
         let parts = [
-            morphed(materials.button, open, &targets, |eye| eye.button(centre)),
-            morphed(materials.thread, open, &targets, |eye| eye.sewing(centre)),
+            morphed(materials.button, open, &targets, Eye::button),
+            morphed(materials.thread, open, &targets, Eye::sewing),
+            morphed(materials.cotton, open, &targets, Eye::lid),
+            morphed(materials.embroidery, open, &targets, Eye::lashes),
+            morphed(materials.shade, open, &targets, Eye::dimple),
         ];
         let node = glb.node(&format!("eye_{letter}"), Some(head), centre.extend(face_depth(centre)));
         glb.mesh(node, None, &parts, &names(&targets));
@@ -181,7 +132,7 @@ pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {
         glb.mesh(
             node,
             None,
-            &[morphed(materials.thread, [0.0; 2], &targets, |raised| brow(side, raised))],
+            &[morphed(materials.embroidery, [0.0; 2], &targets, |raised| brow(side, raised))],
             &names(&targets),
         );
     }
@@ -193,12 +144,22 @@ pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {
         ("Smile_R", Mouth { corners: [0.017, 0.031], half_width: 0.043, ..rest }),
         ("Frown_L", Mouth { corners: [-0.015, 0.017], ..rest }),
         ("Frown_R", Mouth { corners: [0.017, -0.015], ..rest }),
-        ("Round", Mouth { half_width: 0.018, corners: [0.003; 2], open: 0.014, ..rest }),
+        ("Round", Mouth { half_width: 0.02, corners: [0.002; 2], open: 0.02, ..rest }),
         ("Stretch", Mouth { half_width: 0.052, ..rest }),
         ("Shift", Mouth { shift: 0.02, ..rest }),
     ];
     let node = glb.node("mouth", Some(head), Vec3::ZERO);
-    glb.mesh(node, None, &[morphed(materials.thread, rest, &targets, Mouth::mesh)], &names(&targets));
+    glb.mesh(
+        node,
+        None,
+        &[
+            morphed(materials.thread, rest, &targets, Mouth::inside),
+            morphed(materials.embroidery, rest, &targets, Mouth::lips),
+        ],
+        &names(&targets),
+    );
+    let node = glb.node("cheeks", Some(head), Vec3::ZERO);
+    glb.mesh(node, None, &[Part::new(materials.blush, [1.0, -1.0].map(blush).into_iter().collect())], &[]);
     describe(rig);
 }
 
@@ -231,10 +192,10 @@ fn describe(rig: &mut Value) {
     rig["expressions"] = json!([
         { "name": "happy", "stops_blinks": true,
           "morphs": { "Happy_L": 1, "Happy_R": 1, "Smile_L": 1, "Smile_R": 1, "Open": 0.6, "BrowUp_L": 0.4, "BrowUp_R": 0.4 } },
-        { "name": "sleepy", "stops_blinks": true, "morphs": { "Blink_L": 0.88, "Blink_R": 0.88, "Round": 0.8, "BrowInnerUp": 0.3 } },
+        { "name": "sleepy", "stops_blinks": true, "morphs": { "Blink_L": 0.68, "Blink_R": 0.68, "Round": 0.8, "BrowInnerUp": 0.3 } },
         { "name": "surprised", "morphs": { "Wide_L": 1, "Wide_R": 1, "Round": 0.85, "Open": 0.65, "BrowUp_L": 1, "BrowUp_R": 1, "BrowInnerUp": 0.4 } },
         { "name": "sad", "morphs": { "Frown_L": 1, "Frown_R": 1, "BrowInnerUp": 1, "BrowUp_L": -0.6, "BrowUp_R": -0.6 } },
-        { "name": "cross", "morphs": { "Frown_L": 0.85, "Frown_R": 0.85, "BrowDown_L": 1, "BrowDown_R": 1, "Blink_L": 0.25, "Blink_R": 0.25 } },
+        { "name": "cross", "morphs": { "Frown_L": 0.85, "Frown_R": 0.85, "BrowDown_L": 1, "BrowDown_R": 1, "Blink_L": 0.35, "Blink_R": 0.35 } },
         { "name": "wink", "stops_blinks": true, "morphs": { "Happy_L": 1, "Smile_L": 1, "Smile_R": 0.3, "BrowUp_R": 0.6 } },
     ]);
 }

@@ -49,8 +49,12 @@ pub fn on_outline(fuzz: &Fuzz, seed: u64, surface: impl Fn(f32, f32) -> Vertex) 
         }
         let length = fuzz.length_metres * (0.45 + random.f32().powi(2));
         let (lean, bend) = (random_direction(&mut random) * fuzz.curl, random_direction(&mut random) * fuzz.curl);
-        strands.push(strand(root, if fuzz.length_metres > 0.02 { 4 } else { 1 }, |along| {
-            let offset = ((root.normal + lean * 0.7).normalize() + bend * 0.3 * along) * length * along;
+        strands.push(strand(root, if fuzz.length_metres > 0.02 { 4 } else { 2 }, |along| {
+            // It rises, then curls back towards the cloth.
+            let offset = (root.normal * (0.95 - 0.5 * along)
+                + (lean * 0.45 + bend * 0.4 * along).reject_from(root.normal))
+                * length
+                * along;
             (offset, fuzz.width_metres, root.color.with_w(fuzz.opacity * (1.0 - 0.6 * along)))
         }));
     }

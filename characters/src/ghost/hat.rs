@@ -90,25 +90,25 @@ fn cuff(around: f32, over: f32) -> Vertex {
 /// The soft dark that gathers under the cuff. It is part of the hat, so that it leaves with it.
 fn shade_under_cuff(around: f32, down: f32) -> Vertex {
     let (point, outward) = on_head(around, -0.008 - 0.075 * down);
-    Vertex { color: Vec4::ONE.with_w(0.78 * (1.0 - down).powf(1.9)), ..Vertex::at(point + outward * 0.003) }
+    Vertex { color: Vec4::ONE.with_w(0.7 * (1.0 - down).powf(1.9)), ..Vertex::at(point + outward * 0.003) }
 }
 
 /// Tufts of yarn round a solid core, the far ones first so that they blend in order.
 fn pom_fibres(centre: Vec3) -> Mesh {
     let mut random = fastrand::Rng::with_seed(44);
     let mut strands = Vec::new();
-    for _ in 0..230 {
+    for _ in 0..300 {
         let tuft = fibres::random_direction(&mut random);
-        let (tone, reach) = (0.86 + 0.14 * random.f32(), POM_RADIUS * (0.36 + 0.12 * random.f32()));
+        let (tone, reach) = (0.86 + 0.14 * random.f32(), POM_RADIUS * (0.3 + 0.1 * random.f32()));
         let lean = fibres::random_direction(&mut random) * 0.45;
         for _ in 0..6 {
             let normal = (tuft + fibres::random_direction(&mut random) * 0.16).normalize();
-            let curl = (lean + fibres::random_direction(&mut random) * 0.45).reject_from(normal) - Vec3::Y * 0.12;
+            let curl = (lean + fibres::random_direction(&mut random) * 0.7).reject_from(normal) - Vec3::Y * 0.12;
             let root =
-                Vertex { normal: (normal + lean * 0.5).normalize(), ..Vertex::at(centre + normal * POM_RADIUS * 0.74) };
+                Vertex { normal: (normal + lean * 0.5).normalize(), ..Vertex::at(centre + normal * POM_RADIUS * 0.8) };
             let strand = fibres::strand(root, 1, |along| {
-                let color = Vec3::splat(tone * (0.8 + 0.2 * along)).extend(1.0);
-                ((normal + curl * along) * reach * along, 0.011, color)
+                let color = Vec3::splat(tone * (0.86 + 0.14 * along)).extend(0.8);
+                ((normal + curl * along) * reach * along, 0.0075, color)
             });
             strands.push((normal.z, strand));
         }
@@ -128,8 +128,8 @@ pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {
             Mesh::grid(1, 1, |x, y| surface(across + x * 0.004, (down + y * 0.004) * 0.995)).vertices[0]
         }
     };
-    let felt_fuzz = Fuzz { count: 800, length_metres: 0.011, width_metres: 0.0046, opacity: 0.62, curl: 1.6 };
-    let wool_fuzz = Fuzz { count: 260, opacity: 0.36, ..felt_fuzz };
+    let felt_fuzz = Fuzz { count: 750, length_metres: 0.012, width_metres: 0.0034, opacity: 0.6, curl: 1.6 };
+    let wool_fuzz = Fuzz { count: 170, opacity: 0.3, ..felt_fuzz };
     let parts = [
         Part::new(materials.felt, Mesh::grid(30, 60, cone)),
         Part::new(materials.lining, Mesh::grid(56, 9, cuff)),
@@ -142,7 +142,7 @@ pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {
 
     let tip = SPINE[SPINE.len() - 1];
     let centre = tip + POM_OFFSET;
-    let core = Mesh::sphere(4, POM_RADIUS * 0.8)
+    let core = Mesh::sphere(4, POM_RADIUS * 0.84)
         .placed(Affine3A::from_translation(centre))
         .mapped(|vertex| vertex.shaded(0.8));
     let hinge = glb.node("hat_pom", Some(bones[6]), tip);

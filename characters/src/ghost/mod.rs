@@ -3,6 +3,7 @@
 //!
 //! The engine finds what the Look settings change by how material and node names start (`src/avatars/ghost.rs`).
 
+mod eyes;
 mod face;
 mod fibres;
 mod hat;
@@ -31,6 +32,9 @@ struct Materials {
     wool_fibres: usize,
     /// White, for vertex colours to dye.
     thread: usize,
+    /// The lines of the face, which turn pale on a dark sheet.
+    embroidery: usize,
+    blush: usize,
     button: usize,
     brass: usize,
     ornaments: [usize; 3],
@@ -52,7 +56,7 @@ impl Materials {
             let color = Vec3::from(color).extend(1.0);
             json!({ "name": name, "pbrMetallicRoughness": { "baseColorFactor": color, "metallicFactor": metallic, "roughnessFactor": roughness } })
         };
-        let mut shade = see_through(smooth("shade", [0.1, 0.045, 0.03], 0.0, 1.0));
+        let mut shade = see_through(smooth("shade", [0.014, 0.007, 0.005], 0.0, 1.0));
         shade["extensions"] = json!({ "KHR_materials_unlit": {} });
         glb.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_unlit"]);
         let mut add = |material| glb.add("materials", material);
@@ -63,17 +67,19 @@ impl Materials {
             cotton: add(cotton),
             ornaments: [
                 ("ornament 1", [0.69, 0.03, 0.045]),
-                ("ornament 2", [0.9, 0.55, 0.12]),
+                ("ornament 2", [1.0, 0.66, 0.22]),
                 ("ornament 3", [0.04, 0.37, 0.31]),
             ]
             .map(|(name, color)| add(smooth(name, color, 1.0, 0.12))),
             brass: add(smooth("brass", [0.9, 0.66, 0.3], 1.0, 0.3)),
-            button: add(smooth("button", [0.02, 0.012, 0.01], 0.0, 0.12)),
+            button: add(smooth("button", [0.02, 0.012, 0.01], 0.0, 0.3)),
             thread: add(cloth::plain("thread", Vec3::ONE)),
+            embroidery: add(cloth::plain("embroidery", Vec3::new(0.03, 0.014, 0.01))),
+            blush: add(see_through(cloth::plain("blush", Vec3::new(0.95, 0.27, 0.3)))),
             wool: add(cloth::plain("wool", cream)),
             shade: add(shade),
-            cotton_fibres: add(see_through(cloth::plain("cotton fibres", white))),
-            felt_fibres: add(see_through(cloth::plain("felt fibres", red))),
+            cotton_fibres: add(see_through(cloth::plain("cotton fuzz", white))),
+            felt_fibres: add(see_through(cloth::plain("felt fuzz", red))),
             wool_fibres: add(see_through(cloth::plain("wool fibres", cream))),
         }
     }
@@ -93,6 +99,7 @@ pub fn generate() -> Character {
     let parts = [
         Part::new(materials.cotton, sheet::cloth()),
         Part::new(materials.thread, sheet::hem_stitches()),
+        Part::new(materials.cotton, sheet::loose_threads()),
         Part::new(materials.cotton_fibres, sheet::fuzz()),
     ];
     glb.mesh(node, Some(skin), &parts, &[]);

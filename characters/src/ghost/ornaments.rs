@@ -46,7 +46,7 @@ pub fn add(glb: &mut Glb, materials: &Materials, root: usize) -> Vec<Value> {
         let tether = thread + 1.5 * LOOP_RADIUS + CAP_HEIGHT + radius;
         let ball_height = height - 0.9 * tether;
         let radians = if radians.abs() == HAND { radians } else { nearest_ridge(radians, ball_height) };
-        let anchor = sheet::surface(radians, height) + sheet::normal(radians, height) * 0.001;
+        let anchor = sheet::surface(radians, height) + sheet::normal(radians, height) * 0.002;
         let (point, normal) = plane_before(radians, ball_height, radius);
         let direction = resting_direction(anchor, tether, point + normal * radius, normal);
 
@@ -59,7 +59,7 @@ pub fn add(glb: &mut Glb, materials: &Materials, root: usize) -> Vec<Value> {
                 Mesh::sphere(6, radius).placed(Affine3A::from_translation(Vec3::NEG_Y * tether)),
             ),
             (materials.brass, cap_and_loop(radius - tether)),
-            (materials.thread, hanger(thread)),
+            (materials.thread, hanger(thread, hung.inverse().transform_vector3(-sheet::normal(radians, height)))),
         ];
         glb.mesh(node, None, &parts.map(|(material, mesh)| Part::new(material, mesh.placed(hung))), &[]);
         json!({
@@ -115,9 +115,18 @@ fn cap_and_loop(ball_top: f32) -> Mesh {
     [cap, wire].into_iter().collect()
 }
 
-/// The thread, with the knot that tacks it to the sheet.
-fn hanger(length: f32) -> Mesh {
-    let thread = Mesh::tube(3, 1, Vec3::Z, |along| (Vertex::at(Vec3::NEG_Y * (length + 0.002) * along), 0.0014));
-    let hanger: Mesh = [thread, Mesh::sphere(1, 0.0045)].into_iter().collect();
-    hanger.mapped(|vertex| Vertex { color: Vec4::new(0.5, 0.3, 0.11, 1.0), ..vertex })
+/// A loop of thread, whose ends run on into the sheet.
+fn hanger(length: f32, into_sheet: Vec3) -> Mesh {
+    let strand = |side: f32| {
+        let path = [
+            Vec3::NEG_Y * (length + 0.003),
+            Vec3::new(side * 0.0042, -0.45 * length, 0.0),
+            Vec3::new(side * 0.004, 0.0, 0.0),
+            into_sheet * 0.012,
+        ];
+        Mesh::tube(3, 3, Vec3::X, |along| {
+            (Vertex { color: Vec4::new(0.42, 0.05, 0.06, 1.0), ..Vertex::at(curve(&path, along)) }, 0.0012)
+        })
+    };
+    [strand(-1.0), strand(1.0)].into_iter().collect()
 }

@@ -109,7 +109,6 @@ fn vertex(radians: f32, down: f32) -> Vertex {
     // Valleys see less of the room, and what reaches them has bounced off warm cloth.
     let hollow = ramp(0.5, -1.0, fold(radians, height)) * fold_depth(radians, height) / 0.045;
     let shade = Vec3::ONE - Vec3::new(0.24, 0.28, 0.3) * hollow - Vec3::new(0.14, 0.145, 0.13) * ramp(0.6, 0.0, height);
-    let cheek = bell(((position.x.abs() - 0.19) / 1.3).hypot(position.y - 0.592), 0.036) * f32::from(position.z > 0.0);
     // Mercator's spacing keeps the weave square all the way to the crown.
     let from_equator = if down < DOME_SHARE {
         (down.max(0.01) / DOME_SHARE * FRAC_PI_2 / 2.0).tan().ln()
@@ -118,10 +117,19 @@ fn vertex(radians: f32, down: f32) -> Vertex {
     };
     Vertex {
         uv: Vec2::new(radians, from_equator) * TILES_AROUND / TAU,
-        color: (shade * (Vec3::ONE - Vec3::new(0.02, 0.42, 0.4) * cheek)).extend(1.0),
+        color: shade.extend(1.0),
         binding: binding(height),
         ..Vertex::at(position)
     }
+}
+
+/// The sheet's own vertex at this x and y of the face.
+pub fn on_face(place: Vec2) -> Vertex {
+    let radians = place.x.atan2(face_depth(place) / DEPTH);
+    let halve = |down: f32, step: i32| {
+        down + 0.5f32.powi(step) * f32::from(height_at(radians, down + 0.5f32.powi(step)) > place.y)
+    };
+    vertex(radians, (1..22).fold(0.0, halve))
 }
 
 /// More columns at the front, where they are seen.
@@ -137,7 +145,7 @@ fn lifted(radians: f32, down: f32, metres: f32) -> Vertex {
 }
 
 pub fn cloth() -> Mesh {
-    const COLUMNS: u32 = 124;
+    const COLUMNS: u32 = 136;
     let outside = Mesh::grid(COLUMNS, 44, |across, down| vertex(radians_at(across), down * (HEM_SHARE + 0.004)));
     // The hem is folded over, so it is a little thicker, and rolls under at its edge.
     let hem = Mesh::grid(COLUMNS, 3, |across, over| {
@@ -177,27 +185,27 @@ pub fn hem_stitches() -> Mesh {
 pub fn fuzz() -> Mesh {
     let anywhere = |across: f32, down: f32| lifted((across - 0.5) * TAU, down, 0.0);
     let short = fibres::on_outline(
-        &Fuzz { count: 1300, length_metres: 0.013, width_metres: 0.0046, opacity: 0.4, curl: 1.5 },
+        &Fuzz { count: 1100, length_metres: 0.013, width_metres: 0.0034, opacity: 0.42, curl: 1.5 },
         33,
         anywhere,
     );
     let stray = fibres::on_outline(
-        &Fuzz { count: 50, length_metres: 0.024, width_metres: 0.003, opacity: 0.4, curl: 1.6 },
+        &Fuzz { count: 50, length_metres: 0.024, width_metres: 0.003, opacity: 0.25, curl: 1.6 },
         34,
         anywhere,
     );
-    let loose_threads =
-        [(-1.25, 0.05), (-0.52, 0.036), (0.66, 0.055), (1.5, 0.04)].map(|(radians, length): (f32, f32)| {
-            let root = lifted(radians, 1.0, 0.002);
-            fibres::strand(root, 10, |along| {
-                let wave =
-                    (along * 6.5 + radians * 3.0).sin() * 0.006 * along + radians.signum() * 0.018 * along * along;
-                (
-                    Vec3::new(wave, -length * along * (1.0 - 0.3 * along), 0.004),
-                    0.0048,
-                    root.color.with_w(0.95 - 0.3 * along),
-                )
-            })
-        });
-    [short, stray].into_iter().chain(loose_threads).collect()
+    [short, stray].into_iter().collect()
+}
+
+/// Ends of thread that have worked loose from the hem.
+pub fn loose_threads() -> Mesh {
+    let thread = |(radians, length): (f32, f32)| {
+        let root = lifted(radians, 0.992, 0.004);
+        Mesh::tube(4, 12, Vec3::Z, |along| {
+            let curl = ((along * 7.0 + radians * 3.0).sin() * 0.0045 + radians.signum() * 0.012 * along) * along;
+            let position = root.position + Vec3::new(curl, -length * along, 0.006 * along.sqrt());
+            (Vertex { position, uv: Vec2::ZERO, color: Vec4::ONE, ..root }, 0.0017 - 0.0005 * along)
+        })
+    };
+    [(-1.12, 0.046), (-0.5, 0.036), (0.6, 0.05)].map(thread).into_iter().collect()
 }

@@ -117,7 +117,8 @@ fn run(exchange: &Mutex<Exchange>, stop: &Stop) {
         let mut exchange = exchange.lock();
         exchange.status.problems =
             drawn.as_ref().err().map(|cause| Message::new("problem.draw").with("cause", cause)).into_iter().collect();
-        exchange.is_unfinished |= current.renderer.as_ref().is_some_and(Renderer::is_unfinished) || model.is_animated() || drawn.is_err();
+        exchange.is_unfinished |=
+            current.renderer.as_ref().is_some_and(Renderer::is_unfinished) || model.is_animated() || drawn.is_err();
         match drawn {
             Ok(Some(frame)) => {
                 exchange.status.frames_drawn += 1;

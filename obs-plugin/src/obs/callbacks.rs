@@ -103,8 +103,18 @@ unsafe extern "C" fn missing_files(instance: *mut c_void) -> *mut sys::obs_missi
         let files = sys::obs_missing_files_create();
         with_source(instance, (), |source| {
             if let Some(path) = source.missing_file() {
-                let (kind, owner): (sys::obs_missing_file_src, _) = (sys::OBS_MISSING_FILE_SOURCE, source.handle.0.cast());
-                sys::obs_missing_files_add_file(files, sys::obs_missing_file_create(c_string(&path).as_ptr(), Some(relink), kind as i32, owner, null_mut()));
+                let (kind, owner): (sys::obs_missing_file_src, _) =
+                    (sys::OBS_MISSING_FILE_SOURCE, source.handle.0.cast());
+                sys::obs_missing_files_add_file(
+                    files,
+                    sys::obs_missing_file_create(
+                        c_string(&path).as_ptr(),
+                        Some(relink),
+                        kind as i32,
+                        owner,
+                        null_mut(),
+                    ),
+                );
             }
         });
         files

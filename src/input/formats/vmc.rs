@@ -67,7 +67,8 @@ impl Stream {
         }
         *self = next;
         // A first frame is taken as the centre, so its spine must have arrived up to the head.
-        let whole = news.head_arrived || (news.pose_changed && (self.body.get(Bone::HEAD).is_some() || !news.bone_arrived));
+        let whole =
+            news.head_arrived || (news.pose_changed && (self.body.get(Bone::HEAD).is_some() || !news.bone_arrived));
         let face = match (self.tracking_bad, whole) {
             (true, _) => Face::Lost,
             (false, true) => Face::Tracked(self.sample()),
@@ -115,15 +116,19 @@ impl Stream {
     }
 
     fn sample(&self) -> Sample {
-        let chain = |(rotation, position): (Quat, Vec3), (own, offset): (&Quat, &Vec3)| (rotation * *own, position + rotation * *offset);
-        let (head, head_metres) = self.body.rotations.iter().zip(&self.spine_offsets).fold((Quat::IDENTITY, Vec3::ZERO), chain);
+        let chain = |(rotation, position): (Quat, Vec3), (own, offset): (&Quat, &Vec3)| {
+            (rotation * *own, position + rotation * *offset)
+        };
+        let (head, head_metres) =
+            self.body.rotations.iter().zip(&self.spine_offsets).fold((Quat::IDENTITY, Vec3::ZERO), chain);
         let [a, i, u, e, o, blink, blink_left, blink_right, left, right, up, down] = self.applied.presets;
         let mut shapes = self.applied.shapes;
         let [own_left, own_right] = shapes.blinks();
         shapes.set_blinks([own_left.max(blink_left).max(blink), own_right.max(blink_right).max(blink)]);
 
         // Senders give gaze in any of three ways, and leave the other two at rest.
-        let looking: Vec3 = Bone::EYE.sides().into_iter().filter_map(|(eye, _)| Some(self.body.get(eye)? * Vec3::Z)).sum();
+        let looking: Vec3 =
+            Bone::EYE.sides().into_iter().filter_map(|(eye, _)| Some(self.body.get(eye)? * Vec3::Z)).sum();
         let gazes = [
             gaze_radians_along(looking),
             Vec2::new(left - right, up - down) * FULL_LOOK_RADIANS,

@@ -40,7 +40,15 @@ impl<'a> Document<'a> {
         }
         let buffers = Json(&json).get("buffers").items().map(|_| OnceCell::new()).collect();
         let unpacked_views = Json(&json).get("bufferViews").items().map(|_| OnceCell::new()).collect();
-        Ok(Self { json, binary_chunk, folder, buffers, unpacked_views, bytes_read: bytes.len().into(), elements_read: 0.into() })
+        Ok(Self {
+            json,
+            binary_chunk,
+            folder,
+            buffers,
+            unpacked_views,
+            bytes_read: bytes.len().into(),
+            elements_read: 0.into(),
+        })
     }
 
     pub fn root(&self) -> Json<'_> {
@@ -60,7 +68,9 @@ impl<'a> Document<'a> {
             let [count, stride] = ["count", "byteStride"].map(|key| packed.get(key).whole().unwrap_or(0));
             self.count_bytes(count.saturating_mul(stride.max(4)))?;
             let unpacked = super::meshopt::decode(packed, self.slice(packed)?, count, stride);
-            unpacked.ok_or_else(|| ModelError::Damaged(format!("the meshopt data of buffer view {index} cannot be unpacked")))
+            unpacked.ok_or_else(|| {
+                ModelError::Damaged(format!("the meshopt data of buffer view {index} cannot be unpacked"))
+            })
         };
         once(&self.unpacked_views[index], unpack).map(Vec::as_slice)
     }

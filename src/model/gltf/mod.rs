@@ -19,7 +19,13 @@ use std::path::Path;
 
 /// The extensions that are read. Any other is passed over, with a note.
 const UNDERSTOOD: [&str; 13] = [
-"VRM","VRMC_vrm","VRMC_springBone","VRMC_springBone_extended_collider","VRMC_materials_mtoon","VRMC_node_constraint","EXT_meshopt_compression",
+    "VRM",
+    "VRMC_vrm",
+    "VRMC_springBone",
+    "VRMC_springBone_extended_collider",
+    "VRMC_materials_mtoon",
+    "VRMC_node_constraint",
+    "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_materials_emissive_strength",
     "KHR_materials_sheen",
@@ -28,12 +34,14 @@ const UNDERSTOOD: [&str; 13] = [
     "KHR_texture_transform",
 ];
 
+const KTX2: (&str, &str) = ("KHR_texture_basisu", "export it again with PNG, JPEG or WebP textures in place of KTX2");
+
 /// Without these there is nothing to draw, if the file lists them as required.
 const REFUSED: [(&str, &str); 4] = [
-("KHR_meshopt_compression", "export it again without compression, or with EXT_meshopt_compression"),
-("EXT_texture_avif", "export it again with PNG, JPEG or WebP textures in place of AVIF"),
+    ("KHR_meshopt_compression", "export it again without compression, or with EXT_meshopt_compression"),
+    ("EXT_texture_avif", "export it again with PNG, JPEG or WebP textures in place of AVIF"),
     ("KHR_draco_mesh_compression", "export it again with Draco mesh compression turned off"),
-    ("KHR_texture_basisu", "export it again with PNG, JPEG or WebP textures in place of KTX2"),
+    KTX2,
 ];
 
 pub fn load_file(path: &Path) -> Result<Model, ModelError> {

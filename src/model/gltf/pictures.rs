@@ -1,5 +1,6 @@
 //! Textures: which images the materials want, and decoding them on all cores.
 
+use super::KTX2;
 use super::container::Document;
 use super::repair::Json;
 use crate::model::material::{Alpha, Channel, Sampling, Slot, Texture, Wrap};
@@ -36,7 +37,12 @@ impl Wanted {
 
     pub fn texture_at(&mut self, root: Json, index: Json, slot: Slot) -> Option<Texture> {
         let texture = index.item_of(root.get("textures"));
-        let source = texture.extension("EXT_texture_webp").get("source").or(texture.get("source"));
+        // A KTX2 image is the last resort, and leads to the message that says how to do without.
+        let source = texture
+            .extension("EXT_texture_webp")
+            .get("source")
+            .or(texture.get("source"))
+            .or(texture.extension(KTX2.0).get("source"));
         let image = (source.index_in(root.get("images"))?, slot.holds_color());
         let picture = self.0.iter().position(|known| *known == image).unwrap_or_else(|| {
             self.0.push(image);
@@ -108,6 +114,9 @@ impl<'a> Encoded<'a> {
             Some(uri) => Cow::Owned(document.fetch(uri)?),
             None => Cow::Borrowed(document.view(json.get("bufferView"))?),
         };
+        if bytes.starts_with(b"\xabKTX") {
+            return Err(ModelError::Extension { name: KTX2.0.into(), advice: KTX2.1 });
+        }
         let name = uri.filter(|uri| !uri.starts_with("data:")).or(json.get("name").text());
         let encoded = Self { name: name.map_or_else(|| index.to_string(), String::from), bytes, holds_color };
         let (width, height) = encoded.with_reader(ImageReader::into_dimensions)?;

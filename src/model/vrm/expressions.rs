@@ -53,8 +53,14 @@ struct Reader<'a> {
 
 pub fn read(root: Json, tree: &Tree, model: &mut Model) -> Result<Vec<Expression>, ModelError> {
     let mut reader = Reader { root, tree, model, morphs_of_node: HashMap::new(), nodes_of_mesh: HashMap::new() };
-    model.morphs.iter().enumerate().for_each(|(index, morph)| reader.morphs_of_node.entry(morph.node).or_default().push(index));
-    for (node, mesh) in tree.shown.iter().filter_map(|(node, index)| Some((*node, root.get("nodes").at(*index).get("mesh").whole()?))) {
+    model
+        .morphs
+        .iter()
+        .enumerate()
+        .for_each(|(index, morph)| reader.morphs_of_node.entry(morph.node).or_default().push(index));
+    for (node, mesh) in
+        tree.shown.iter().filter_map(|(node, index)| Some((*node, root.get("nodes").at(*index).get("mesh").whole()?)))
+    {
         reader.nodes_of_mesh.entry(mesh).or_default().push(node);
     }
     let (format, vrm) = super::extension(root);
@@ -62,13 +68,22 @@ pub fn read(root: Json, tree: &Tree, model: &mut Model) -> Result<Vec<Expression
     limits::EXPRESSIONS.check(groups.len() + new.get("custom").entries().count())?;
     let mut expressions: Vec<_> = match format {
         Format::Vrm0 => groups.items().map(|group| reader.group(group)).collect(),
-        _ => new.get("preset").entries().chain(new.get("custom").entries()).map(|(name, json)| reader.expression(name, json)).collect(),
+        _ => new
+            .get("preset")
+            .entries()
+            .chain(new.get("custom").entries())
+            .map(|(name, json)| reader.expression(name, json))
+            .collect(),
     };
     expressions.retain(|expression| !expression.name.eq_ignore_ascii_case("neutral"));
     let preset = |expression: &Expression| PRESETS.iter().position(|(name, ..)| *name == expression.name);
     expressions.sort_by_key(|expression| preset(expression).unwrap_or(usize::MAX));
-    expressions.iter_mut().for_each(|expression| expression.driver = preset(expression).and_then(|index| PRESETS[index].2));
-    for (material, ..) in expressions.iter().flat_map(|expression| &expression.tints).filter(|(_, channel, _)| *channel == Channel::Uv) {
+    expressions
+        .iter_mut()
+        .for_each(|expression| expression.driver = preset(expression).and_then(|index| PRESETS[index].2));
+    for (material, ..) in
+        expressions.iter().flat_map(|expression| &expression.tints).filter(|(_, channel, _)| *channel == Channel::Uv)
+    {
         model.materials[*material].has_moving_uvs = true;
     }
     Ok(expressions)
@@ -82,7 +97,9 @@ impl Reader<'_> {
             let channel = COLORS.iter().find(|(name, ..)| bind.get("type").text() == Some(name))?.2;
             Some(self.color(material(bind)?, channel, bind.get("targetValue").color_or(Vec4::ONE)))
         };
-        let uv = |bind: Json| Some(self.uv(material(bind)?, bind.get("scale").vec2_or(Vec2::ONE), bind.get("offset").vec2_or(Vec2::ZERO)));
+        let uv = |bind: Json| {
+            Some(self.uv(material(bind)?, bind.get("scale").vec2_or(Vec2::ONE), bind.get("offset").vec2_or(Vec2::ZERO)))
+        };
         let colors = json.get("materialColorBinds").items().filter_map(color);
         Expression {
             name: name.into(),
@@ -100,21 +117,31 @@ impl Reader<'_> {
 
     fn group(&self, json: Json) -> Expression {
         let own_name = json.get("name").text().unwrap_or_default();
-        let preset_name = json.get("presetName").text().filter(|name| !matches!(*name, "" | "unknown")).unwrap_or(own_name);
-        let name = PRESETS.iter().find(|(_, old, _)| old.eq_ignore_ascii_case(preset_name)).map_or(own_name, |(new, ..)| new);
+        let preset_name =
+            json.get("presetName").text().filter(|name| !matches!(*name, "" | "unknown")).unwrap_or(own_name);
+        let name =
+            PRESETS.iter().find(|(_, old, _)| old.eq_ignore_ascii_case(preset_name)).map_or(own_name, |(new, ..)| new);
         let morphs = json.get("binds").items().flat_map(|bind| {
             let nodes = bind.get("mesh").whole().and_then(|mesh| self.nodes_of_mesh.get(&mesh));
             nodes.into_iter().flatten().take(16).filter_map(move |node| self.morph(*node, bind, 100.0))
         });
         let tint = |bind: Json| {
-            let material = self.model.materials.iter().position(|material| bind.get("materialName").text() == Some(&material.name))?;
+            let material = self
+                .model
+                .materials
+                .iter()
+                .position(|material| bind.get("materialName").text() == Some(&material.name))?;
             let (property, target) = (bind.get("propertyName").text()?, bind.get("targetValue"));
             if property.starts_with("_MainTex_ST") {
                 let [scale_x, scale_y, x, y] = target.numbers()?;
                 let (scale, offset) = unity_uv_transform([x, y, scale_x, scale_y]);
                 return Some(self.uv(material, scale, offset));
             }
-            Some(self.color(material, COLORS.iter().find(|(_, old, _)| *old == property)?.2, unity_color(target, Vec4::ONE)))
+            Some(self.color(
+                material,
+                COLORS.iter().find(|(_, old, _)| *old == property)?.2,
+                unity_color(target, Vec4::ONE),
+            ))
         };
         // 0.x has no overrides, and its joy nearly always shuts the eyes, which a blink would push through the face.
         let blinks = if name == "happy" { Override::Blend } else { Override::None };
@@ -129,7 +156,10 @@ impl Reader<'_> {
     }
 
     fn morph(&self, node: usize, bind: Json, full_weight: f32) -> Option<(usize, f32)> {
-        Some((*self.morphs_of_node.get(&node)?.get(bind.get("index").whole()?)?, bind.get("weight").number_or(full_weight) / full_weight))
+        Some((
+            *self.morphs_of_node.get(&node)?.get(bind.get("index").whole()?)?,
+            bind.get("weight").number_or(full_weight) / full_weight,
+        ))
     }
 
     fn color(&self, material: usize, channel: Channel, target: Vec4) -> (usize, Channel, Vec4) {
@@ -137,7 +167,9 @@ impl Reader<'_> {
     }
 
     fn uv(&self, material: usize, scale: Vec2, offset: Vec2) -> (usize, Channel, Vec4) {
-        let own = self.model.materials[material].textures[Slot::Base as usize].map(|texture| texture.transform).unwrap_or_default();
+        let own = self.model.materials[material].textures[Slot::Base as usize]
+            .map(|texture| texture.transform)
+            .unwrap_or_default();
         let (scale, offset) = (scale - own.matrix2.diagonal(), offset - own.translation);
         (material, Channel::Uv, Vec4::new(scale.x, scale.y, offset.x, offset.y))
     }

@@ -32,14 +32,20 @@ pub fn read(root: Json, tree: &Tree, model: &mut Model) -> Result<(), ModelError
         look_at: look_at(vrm),
         spring_joints,
         colliders,
-        constraints: root.get("nodes").items().enumerate().filter_map(|(index, node)| constraint(node, tree.node_at(index)?, tree)).collect(),
+        constraints: root
+            .get("nodes")
+            .items()
+            .enumerate()
+            .filter_map(|(index, node)| constraint(node, tree.node_at(index)?, tree))
+            .collect(),
     };
     Ok(())
 }
 
 fn credit(root: Json, meta: Json) -> Option<Credit> {
     let text = |json: Json| json.text().unwrap_or_default().trim().chars().take(200).collect::<String>();
-    let joined = |parts: Vec<String>| parts.into_iter().filter(|part| !part.is_empty()).take(8).collect::<Vec<_>>().join(", ");
+    let joined =
+        |parts: Vec<String>| parts.into_iter().filter(|part| !part.is_empty()).take(8).collect::<Vec<_>>().join(", ");
     let commercial = text(meta.get("commercialUsage").or(meta.get("commercialUssageName")));
     let commercial = if commercial.is_empty() { commercial } else { format!("commercial use: {commercial}") };
     let terms = ["licenseName", "licenseUrl", "otherLicenseUrl"].map(|key| text(meta.get(key)));
@@ -56,7 +62,9 @@ fn bones(json: Json, tree: &Tree) -> Bones {
     let listed = json.items().map(|entry| (entry.get("bone").text().and_then(Bone::from_unity_name), entry));
     let mut bones = Bones::default();
     for (bone, entry) in listed.chain(json.entries().map(|(name, entry)| (Bone::from_name(name), entry))) {
-        if let Some((bone, node)) = bone.zip(tree.node(entry.get("node"))).filter(|(_, node)| !bones.0.contains(&Some(*node))) {
+        if let Some((bone, node)) =
+            bone.zip(tree.node(entry.get("node"))).filter(|(_, node)| !bones.0.contains(&Some(*node)))
+        {
             bones.0[bone.0] = Some(node);
         }
     }
@@ -72,14 +80,19 @@ fn look_at(vrm: Json) -> LookAt {
     let by_bones = !matches!(new.get("type").or(old.get("lookAtTypeName")).text(), Some("expression" | "BlendShape"));
     let (usual, most) = if by_bones { (10.0, 45.0) } else { (1.0, 1.0) };
     let range = |name: &str| {
-        let range = new.get(&format!("rangeMap{name}")).get("outputScale").or(old.get(&format!("lookAt{name}")).get("yRange"));
+        let range =
+            new.get(&format!("rangeMap{name}")).get("outputScale").or(old.get(&format!("lookAt{name}")).get("yRange"));
         range.number_or(usual).clamp(0.0, most)
     };
     LookAt { by_bones, ranges: ["HorizontalInner", "HorizontalOuter", "VerticalDown", "VerticalUp"].map(range) }
 }
 
 fn constraint(node_json: Json, node: usize, tree: &Tree) -> Option<Constraint> {
-    let (name, json) = node_json.extension("VRMC_node_constraint").get("constraint").entries().find(|(_, json)| json.get("source").exists())?;
+    let (name, json) = node_json
+        .extension("VRMC_node_constraint")
+        .get("constraint")
+        .entries()
+        .find(|(_, json)| json.get("source").exists())?;
     let axis = |key| {
         let name = json.get(key).text()?;
         Some(Vec3::AXES["XYZ".find(name.chars().last()?)?] * if name.starts_with("Negative") { -1.0 } else { 1.0 })

@@ -13,7 +13,9 @@ pub fn apply(root: Json, index: usize, material: &mut Material, wanted: &mut Wan
     let properties = super::extension(root).1.get("materialProperties").at(index);
     match properties.get("shader").text() {
         _ if json.extension("VRMC_materials_mtoon").exists() => apply_new(root, json, material, wanted),
-        Some(shader) if shader == "VRM/MToon" || shader.starts_with("VRM/Unlit") => apply_old(root, properties, shader, material, wanted),
+        Some(shader) if shader == "VRM/MToon" || shader.starts_with("VRM/Unlit") => {
+            apply_old(root, properties, shader, material, wanted)
+        }
         _ => {}
     }
 }
@@ -22,7 +24,8 @@ fn apply_new(root: Json, core: Json, material: &mut Material, wanted: &mut Wante
     let json = core.extension("VRMC_materials_mtoon");
     let number = |key: &str, default| json.get(key).number_or(default);
     if let Alpha::Blend { writes_depth, queue } = &mut material.alpha {
-        (*writes_depth, *queue) = (json.get("transparentWithZWrite").flag(), number("renderQueueOffsetNumber", 0.0) as i32);
+        (*writes_depth, *queue) =
+            (json.get("transparentWithZWrite").flag(), number("renderQueueOffsetNumber", 0.0) as i32);
     }
     material.shading = Shading::Toon(Toon {
         shading_shift: number("shadingShiftFactor", 0.0),
@@ -32,9 +35,14 @@ fn apply_new(root: Json, core: Json, material: &mut Material, wanted: &mut Wante
         rim_power: number("parametricRimFresnelPowerFactor", 5.0),
         rim_lift: number("parametricRimLiftFactor", 0.0),
         rim_lighting_mix: number("rimLightingMixFactor", 1.0),
-        outline: outline(["worldCoordinates", "screenCoordinates"].map(|mode| json.get("outlineWidthMode").text() == Some(mode)), number("outlineWidthFactor", 0.0)),
+        outline: outline(
+            ["worldCoordinates", "screenCoordinates"].map(|mode| json.get("outlineWidthMode").text() == Some(mode)),
+            number("outlineWidthFactor", 0.0),
+        ),
         outline_lighting_mix: number("outlineLightingMixFactor", 1.0),
-        uv_speeds: ["ScrollX", "ScrollY", "Rotation"].map(|motion| number(&format!("uvAnimation{motion}SpeedFactor"), 0.0)).into(),
+        uv_speeds: ["ScrollX", "ScrollY", "Rotation"]
+            .map(|motion| number(&format!("uvAnimation{motion}SpeedFactor"), 0.0))
+            .into(),
     });
     for (channel, key, default) in [
         (Channel::Shade, "shadeColorFactor", Vec4::W),
@@ -63,7 +71,10 @@ fn apply_old(root: Json, json: Json, shader: &str, material: &mut Material, want
     let vector = |key: &str| json.get("vectorProperties").get(key);
     let is_on = |keyword: &str| json.get("keywordMap").get(keyword).flag();
     material.alpha = if is_on("_ALPHABLEND_ON") || shader.contains("Transparent") {
-        Alpha::Blend { writes_depth: number("_ZWrite", 0.0) == 1.0 || shader.ends_with("ZWrite"), queue: json.get("renderQueue").number_or(3000.0) as i32 - 3000 }
+        Alpha::Blend {
+            writes_depth: number("_ZWrite", 0.0) == 1.0 || shader.ends_with("ZWrite"),
+            queue: json.get("renderQueue").number_or(3000.0) as i32 - 3000,
+        }
     } else if is_on("_ALPHATEST_ON") || shader.ends_with("Cutout") {
         Alpha::Mask { cutoff: number("_Cutoff", 0.5) }
     } else {
@@ -73,20 +84,40 @@ fn apply_old(root: Json, json: Json, shader: &str, material: &mut Material, want
 
     let (scale, offset) = unity_uv_transform(vector("_MainTex").numbers().unwrap_or([0.0, 0.0, 1.0, 1.0]));
     let mut texture = |slot: Slot, key: &str| {
-        let transform = if slot == Slot::Matcap { Affine2::IDENTITY } else { Affine2::from_scale_angle_translation(scale, 0.0, offset) };
-        (slot, wanted.texture_at(root, json.get("textureProperties").get(key), slot).map(|texture| Texture { transform, ..texture }))
+        let transform = if slot == Slot::Matcap {
+            Affine2::IDENTITY
+        } else {
+            Affine2::from_scale_angle_translation(scale, 0.0, offset)
+        };
+        (
+            slot,
+            wanted
+                .texture_at(root, json.get("textureProperties").get(key), slot)
+                .map(|texture| Texture { transform, ..texture }),
+        )
     };
     let mut textures = vec![texture(Slot::Base, "_MainTex")];
     material.shading = Shading::Unlit;
     if shader == "VRM/MToon" {
-        let maps = [(Slot::Normal, "_BumpMap"), (Slot::Emissive, "_EmissionMap"), (Slot::Shade, "_ShadeTexture"), (Slot::Matcap, "_SphereAdd")];
-        let masks = [(Slot::Rim, "_RimTexture"), (Slot::OutlineWidth, "_OutlineWidthTexture"), (Slot::UvMask, "_UvAnimMaskTexture")];
+        let maps = [
+            (Slot::Normal, "_BumpMap"),
+            (Slot::Emissive, "_EmissionMap"),
+            (Slot::Shade, "_ShadeTexture"),
+            (Slot::Matcap, "_SphereAdd"),
+        ];
+        let masks = [
+            (Slot::Rim, "_RimTexture"),
+            (Slot::OutlineWidth, "_OutlineWidthTexture"),
+            (Slot::UvMask, "_UvAnimMaskTexture"),
+        ];
         textures.extend(maps.into_iter().chain(masks).map(|(slot, key)| texture(slot, key)));
         material.shading = Shading::Toon(old_toon(&number));
         (material.double_sided, material.normal_scale) = (number("_CullMode", 2.0) == 0.0, number("_BumpScale", 1.0));
         material.tint[Channel::Matcap] = Vec4::ONE;
         material.tint[Channel::Shade] = unity_color(vector("_ShadeColor"), Vec4::new(0.97, 0.81, 0.86, 1.0));
-        for (channel, key) in [(Channel::Emissive, "_EmissionColor"), (Channel::Rim, "_RimColor"), (Channel::Outline, "_OutlineColor")] {
+        for (channel, key) in
+            [(Channel::Emissive, "_EmissionColor"), (Channel::Rim, "_RimColor"), (Channel::Outline, "_OutlineColor")]
+        {
             material.tint[channel] = unity_color(vector(key), Vec4::W);
         }
     }
@@ -106,10 +137,21 @@ fn old_toon(number: &dyn Fn(&str, f32) -> f32) -> Toon {
         rim_power: number("_RimFresnelPower", 1.0),
         rim_lift: number("_RimLift", 0.0),
         rim_lighting_mix: number("_RimLightingMix", 0.0),
-        outline: outline([1.0, 2.0].map(|mode| number("_OutlineWidthMode", 0.0) == mode), number("_OutlineWidth", 0.0) / 100.0),
-        outline_lighting_mix: if number("_OutlineColorMode", 0.0) == 1.0 { number("_OutlineLightingMix", 1.0) } else { 0.0 },
+        outline: outline(
+            [1.0, 2.0].map(|mode| number("_OutlineWidthMode", 0.0) == mode),
+            number("_OutlineWidth", 0.0) / 100.0,
+        ),
+        outline_lighting_mix: if number("_OutlineColorMode", 0.0) == 1.0 {
+            number("_OutlineLightingMix", 1.0)
+        } else {
+            0.0
+        },
         // Unity's V runs up, and its rotation is in turns.
-        uv_speeds: Vec3::new(number("_UvAnimScrollX", 0.0), -number("_UvAnimScrollY", 0.0), number("_UvAnimRotation", 0.0) * std::f32::consts::TAU),
+        uv_speeds: Vec3::new(
+            number("_UvAnimScrollX", 0.0),
+            -number("_UvAnimScrollY", 0.0),
+            number("_UvAnimRotation", 0.0) * std::f32::consts::TAU,
+        ),
     }
 }
 

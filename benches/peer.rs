@@ -1,0 +1,167 @@
+//! Us beside three.js and three-vrm. `scripts/bench` sets the peer up and runs this.
+
+#[path = "../tests/common/mod.rs"]
+mod common;
+
+use ceetuber::avatars::Choice;
+use ceetuber::settings::{Quality, Settings};
+use ceetuber_characters::mannequin::{self, Version};
+use common::pictures::{as_the_peer, difference, draw, oklab, over, peer_pose};
+use image::RgbaImage;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const FRAMES: u32 = 100;
+
+/// The peer has taken this many steps before the frames that it is asked for.
+const PEER_LEAD_FRAMES: u32 = 81;
+
+fn peer_folder() -> PathBuf {
+    std::env::var_os("CEETUBER_PEER").expect("run scripts/bench").into()
+}
+
+/// `None` if the program fails. Shader caches are off, as they are for the peer.
+fn figures(command: &mut Command) -> Option<Value> {
+    let output = command
+        .current_dir(peer_folder())
+        .env("MESA_SHADER_CACHE_DISABLE", "true")
+        .env("XDG_RUNTIME_DIR", peer_folder())
+        .output()
+        .unwrap();
+    serde_json::from_slice(&output.stdout).ok()
+}
+
+fn peer(model: &Path, frames: u32) -> Option<Value> {
+    figures(Command::new("node").args(["bench.js", "llvmpipe"]).arg(model).arg(frames.to_string()))
+}
+
+fn ours(settings: &[&str]) -> Value {
+    figures(
+        Command::new(env!("CARGO_BIN_EXE_ceetuber"))
+            .args(["bench", "--frames", &FRAMES.to_string(), "--set"])
+            .args(settings),
+    )
+    .unwrap()
+}
+
+fn number(figures: &Value, pointer: &str) -> f64 {
+    figures.pointer(pointer).and_then(Value::as_f64).unwrap()
+}
+
+fn fixture(name: &str) -> PathBuf {
+    common::corpus(&format!("models/{name}")).unwrap()
+}
+
+fn name(model: &Path) -> std::path::Display<'_> {
+    Path::new(model.file_stem().unwrap()).display()
+}
+
+fn ghost() {
+    let budget = number(&peer(&fixture("vrm0/godette.vrm"), FRAMES).unwrap(), "/cpuMsPerFrame");
+    println!("\nThe peer draws godette in {budget:.0} ms of CPU.\n");
+    println!(
+        "| Ghost, 1080x1080 | CPU ms a frame | Against the peer's godette | Simulation, µs | First frame, ms | Meshes and textures, MB | Studio, probes and targets, MB |\n|---|---|---|---|---|---|---|"
+    );
+    for setting in ["quality=low", "quality=medium", "quality=high", "detailed_reflections=true"] {
+        let run = ours(&[setting]);
+        let [cpu, simulation, first] =
+            ["/cpu_ms_per_frame", "/simulation_us/median", "/first_frame_ms"].map(|key| number(&run, key));
+        let megabytes =
+            |keys: &[&str]| keys.iter().map(|key| number(&run, &format!("/gpu_bytes/{key}"))).sum::<f64>() / 1e6;
+        let (own, rest) = (megabytes(&["meshes", "textures"]), megabytes(&["studio", "probes", "render_targets"]));
+        println!(
+            "| `{setting}` | {cpu:.0} | {:.2} | {simulation:.1} | {first:.0} | {own:.0} | {rest:.0} |",
+            cpu / budget
+        );
+    }
+}
+
+fn mannequin(scale: usize) -> PathBuf {
+    let path = peer_folder().join(format!("mannequin_x{scale}.vrm"));
+    std::fs::write(&path, mannequin::generate(Version::Vrm1, scale)).unwrap();
+    path
+}
+
+fn models() {
+    println!(
+        "\n| 1920x1080 bust: peer / ours | CPU ms a frame | Update, µs | File to first frame, ms |\n|---|---|---|---|"
+    );
+    let fixtures =
+        ["godette", "boomboxhead", "churro", "chill_penguin"].map(|name| fixture(&format!("vrm0/{name}.vrm")));
+    for model in fixtures.into_iter().chain([mannequin(1), mannequin(10)]) {
+        let frames = if model.ends_with("mannequin_x10.vrm") { 10 } else { FRAMES };
+        let (theirs, update) = (peer(&model, frames), figures(Command::new("node").arg("cpu.js").arg(&model)));
+        let own = ours(&["avatar=model", &format!("model_path={}", model.display()), "width=1920", "height=1080"]);
+        let cell = |theirs: Option<f64>, own: f64| {
+            theirs
+                .map_or(format!("failed / {own:.1}"), |theirs| format!("{theirs:.0} / {own:.1} = {:.1}x", theirs / own))
+        };
+        println!(
+            "| {} | {} | {} | {} |",
+            name(&model),
+            cell(theirs.as_ref().map(|it| number(it, "/cpuMsPerFrame")), number(&own, "/cpu_ms_per_frame")),
+            cell(update.map(|it| number(&it, "/updateMs/median") * 1e3), number(&own, "/simulation_us/median")),
+            cell(theirs.as_ref().map(|it| number(it, "/loadMs")), number(&own, "/first_frame_ms")),
+        );
+    }
+}
+
+/// The mean Oklab distance from `fine`, which is twice the size, in the pixels that an edge runs through.
+fn edge_error(picture: &RgbaImage, fine: &RgbaImage) -> f32 {
+    let errors: Vec<_> = picture
+        .enumerate_pixels()
+        .filter_map(|(x, y, pixel)| {
+            let block = [(0, 0), (1, 0), (0, 1), (1, 1)]
+                .map(|(right, down)| over(fine.get_pixel(2 * x + right, 2 * y + down), 0.2));
+            let mean = oklab(block.iter().sum::<glam::Vec3>() / 4.0);
+            block.iter().any(|color| oklab(*color).distance(mean) > 5.0).then(|| oklab(over(pixel, 0.2)).distance(mean))
+        })
+        .collect();
+    errors.iter().sum::<f32>() / errors.len().max(1) as f32
+}
+
+fn pictures() {
+    println!(
+        "\n| Model | Difference from the peer: mean | 99th percentile | Edge error: peer | ours | ours at high quality |\n|---|---|---|---|---|---|"
+    );
+    let listed =
+        ["vrm0", "vrm1", "vrm1/conformance"].into_iter().flat_map(|folder| std::fs::read_dir(fixture(folder)).unwrap());
+    let mut models: Vec<_> = listed
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|it| it == "vrm"))
+        .collect();
+    models.sort();
+    for model in models.into_iter().chain([mannequin(1)]) {
+        // After these frames the peer's head is at the end of its swing, where springs are slowest.
+        let frames = 60;
+        if peer(&model, frames).is_none() {
+            println!("| {} | the peer cannot load it | | | | |", name(&model));
+            continue;
+        }
+        let shot = |suffix: &str| peer_folder().join(format!("shots/{}-{suffix}.png", name(&model)));
+        let theirs = image::open(shot("llvmpipe")).unwrap().into_rgba8();
+        let own = |scale: u32, quality| {
+            let poses = (1..=PEER_LEAD_FRAMES + frames).map(|frame| peer_pose(frame as f32 / 60.0));
+            draw(
+                Choice::File(model.clone()).load().unwrap(),
+                &Settings { quality, ..as_the_peer(1920 * scale, 1080 * scale) },
+                poses,
+            )
+        };
+        let (usual, high, fine) = (own(1, Quality::Medium), own(1, Quality::High), own(2, Quality::High));
+        usual.save(shot("ceetuber")).unwrap();
+        let (mean, worst) = difference(&theirs, &usual);
+        let [peers, ours, at_high] = [&theirs, &usual, &high].map(|picture| edge_error(picture, &fine));
+        println!("| {} | {mean:.2} | {worst:.1} | {peers:.1} | {ours:.1} | {at_high:.1} |", name(&model));
+    }
+}
+
+fn main() {
+    let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    for (part, run) in [("ghost", ghost as fn()), ("models", models), ("pictures", pictures)] {
+        if chosen.as_ref().is_none_or(|chosen| chosen == part) {
+            run();
+        }
+    }
+}
