@@ -4,6 +4,7 @@ override SHADOW_TAPS: u32 = 0u;
 // A rough surface blurs the studio to a glow, which needs no cube map and no highlights.
 override GLOSSY: bool = true;
 override CLOTH: bool = false;
+override TONE_MAPPED: bool = true;
 override PROBED: bool = false;
 // Where triangles are only a few pixels across, their corners are enough to carry soft shadows.
 override SHADOWED_AT_VERTICES: bool = false;
@@ -66,6 +67,9 @@ fn mirrored(in: Surface, normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
 
 // Khronos PBR Neutral: colours stay as authored, and only highlights are compressed.
 fn tone_mapped(radiance: vec3f) -> vec3f {
+    if !TONE_MAPPED {
+        return radiance;
+    }
     let darkest = min(radiance.r, min(radiance.g, radiance.b));
     let color = radiance - select(0.04, darkest - 6.25 * darkest * darkest, darkest < 0.08);
     let peak = max(max(color.r, max(color.g, color.b)), 0.76);

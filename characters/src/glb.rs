@@ -10,6 +10,7 @@ const F32: u32 = 5126;
 const VERTEX_DATA: u32 = 34962;
 const INDEX_DATA: u32 = 34963;
 
+#[derive(Clone)]
 pub struct Glb {
     pub json: Value,
     pub binary: Vec<u8>,

@@ -105,7 +105,7 @@ fn name_the_spine(model: &Model, bones: &mut Bones) {
         matches!(bone_named(&model.nodes[*node].name), Some(Bone::SPINE | Bone::CHEST | Bone::UPPER_CHEST))
     };
     let parent = |node: &usize| model.nodes[*node].parent;
-    let Some(arm_or_head) = bones.node(Bone::HEAD).or(bones.node(Bone::SHOULDER)) else { return };
+    let Some(arm_or_head) = bones.node(Bone::HEAD).or(bones.node(Bone::UPPER_ARM)) else { return };
     let mut spine: Vec<_> = std::iter::successors(Some(arm_or_head), parent).filter(is_spine).collect();
     // Blender's Rigify calls everything "spine", from the hips to the head.
     if bones.node(Bone::HEAD).is_none() && spine.len() >= 3 {

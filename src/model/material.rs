@@ -31,6 +31,7 @@ pub struct Physical {
     pub occlusion_strength: f32,
     pub sheen_color: Vec3,
     pub sheen_roughness: f32,
+    pub is_tone_mapped: bool,
 }
 
 /// MToon, in VRM 1.0's terms.

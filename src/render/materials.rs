@@ -203,6 +203,7 @@ impl GpuMaterial {
         }
         if let Shading::Physical(physical) = self.source.shading {
             surface.fragment = "physical";
+            surface.tone_mapped = physical.is_tone_mapped;
             surface.glossy = self.is_glossy();
             surface.probed = surface.glossy && has_probe;
             surface.cloth = physical.sheen_color != Vec3::ZERO;

@@ -4,16 +4,22 @@
 mod common;
 
 mod command_line;
+mod faces;
 mod formats;
 mod gamepad;
 mod ghost;
+mod humanoid;
+mod looks;
 mod microphone;
+mod model_files;
 mod phone;
 mod physics;
 mod pose;
 mod relay;
+mod rigs;
 mod settings;
 mod smoothing;
+mod tiny;
 mod wire;
 
 /// Seeded and quick.

@@ -42,6 +42,8 @@ fn material(root: Json, json: Json, wanted: &mut Wanted) -> Material {
             metallic: physical.get("metallicFactor").number_or(1.0).clamp(0.0, 1.0),
             roughness: physical.get("roughnessFactor").number_or(1.0).clamp(0.0, 1.0),
             occlusion_strength: json.get("occlusionTexture").get("strength").number_or(1.0),
+            // VRM programs show colours as they are, and these must sit well beside the model's toon materials.
+            is_tone_mapped: crate::model::vrm::extension(root).0 == crate::model::character::Format::Gltf,
             sheen_color: sheen.get("sheenColorFactor").vec3_or(Vec3::ZERO),
             sheen_roughness: sheen.get("sheenRoughnessFactor").number_or(0.0),
         });

@@ -1,0 +1,144 @@
+//! What drives a model's face, and how expressions combine.
+
+use crate::common::{assert_near, corpus, settings};
+use crate::tiny::{MESH_NODE, Tiny};
+use ceetuber::avatars::Choice;
+use ceetuber::model::material::Channel;
+use ceetuber::pose::{Pose, Shape};
+use ceetuber::puppet::Puppet;
+use glam::{Vec2, Vec4};
+use serde_json::{Value, json};
+
+fn shaped(weights: &[(Shape, f32)]) -> Pose {
+    let mut pose = Pose::default();
+    weights.iter().for_each(|(shape, weight)| pose.shapes[*shape] = *weight);
+    pose
+}
+
+fn weights(puppet: &mut Puppet, pose: Pose) -> Vec<f32> {
+    let settings = settings(json!({}));
+    puppet.apply(&settings);
+    puppet.step(&pose, &settings, 0.016);
+    puppet.scene.morph_weights.iter().map(|weight| (weight * 100.0).round() / 100.0).collect()
+}
+
+fn binding(index: usize) -> Value {
+    json!({ "morphTargetBinds": [{ "node": MESH_NODE, "index": index, "weight": 1 }] })
+}
+
+fn with_presets(presets: Value, morphs: &[&str]) -> Puppet {
+    Tiny::vrm1(json!({ "expressions": { "preset": presets } })).with_morphs(morphs).puppet().1
+}
+
+#[test]
+fn arkit_shapes_are_used_under_any_usual_spelling_in_place_of_the_presets() {
+    let morphs = ["old blink", "old a", "blendShape1.eyeBlink_L", "EyeBlinkRight", "Face_jaw_open", "eyeLookOutLeft"];
+    let mut puppet = with_presets(json!({ "blink": binding(0), "aa": binding(1) }), &morphs);
+    let pose = Pose {
+        gaze: Vec2::X * 0.4,
+        ..shaped(&[(Shape::EyeBlinkLeft, 1.0), (Shape::EyeBlinkRight, 0.2), (Shape::JawOpen, 0.5)])
+    };
+    assert_eq!(weights(&mut puppet, pose), [0.0, 0.0, 1.0, 0.2, 0.5, 0.4]);
+    assert_eq!(
+        weights(&mut puppet, Pose { vowels: [0.7, 0.0, 0.0, 0.0, 0.0], ..Pose::default() }),
+        [0.0, 0.7, 0.0, 0.0, 0.0, 0.0]
+    );
+}
+
+#[test]
+fn without_them_a_tracked_face_is_mapped_to_the_presets() {
+    let presets =
+        json!({ "blink": binding(0), "aa": binding(1), "ou": binding(2), "oh": binding(3), "lookUp": binding(4) });
+    let mut puppet = with_presets(presets, &["0", "1", "2", "3", "4"]);
+    assert_eq!(
+        weights(&mut puppet, shaped(&[(Shape::EyeBlinkRight, 0.8), (Shape::JawOpen, 1.0)])),
+        [0.8, 1.0, 0.0, 0.0, 0.0]
+    );
+    assert_eq!(weights(&mut puppet, shaped(&[(Shape::MouthPucker, 1.0)])), [0.0, 0.0, 1.0, 0.0, 0.0]);
+    assert_eq!(
+        weights(
+            &mut puppet,
+            Pose { gaze: Vec2::Y * 0.5, ..shaped(&[(Shape::MouthFunnel, 1.0), (Shape::JawOpen, 1.0)]) }
+        ),
+        [0.0, 0.0, 0.0, 1.0, 0.5]
+    );
+}
+
+#[test]
+fn without_presets_morphs_are_found_by_their_common_names() {
+    let talking = shaped(&[(Shape::EyeBlinkLeft, 1.0), (Shape::EyeBlinkRight, 1.0), (Shape::JawOpen, 1.0)]);
+    for [blink, mouth] in [
+        ["Fcl_EYE_Close", "Fcl_MTH_A"],
+        ["blendShape2.vrc_blink", "vrc.v_aa"],
+        ["eyesClosed", "mouthOpen"],
+        ["まばたき", "あ"],
+        ["Blink", "A"],
+    ] {
+        let mut puppet = Tiny::new().with_morphs(&["Hair_A", blink, mouth]).puppet().1;
+        assert_eq!(weights(&mut puppet, talking), [0.0, 1.0, 1.0], "{blink} {mouth}");
+        assert_eq!(puppet.face.choices().map(|(_, name)| name).collect::<Vec<_>>(), ["Hair_A"]);
+    }
+}
+
+#[test]
+fn real_models_with_morphs_but_no_binds_blink_and_talk() {
+    // The penguin's blink moves no vertex, and the boombox has no mouth shape.
+    for (file, blinks, talks) in [
+        ("vrm0/chill_penguin.vrm", false, true),
+        ("vrm0/cool_loops.vrm", true, true),
+        ("vrm0/boomboxhead.vrm", true, false),
+        ("glb/valid_black_f_1_casual.glb", true, true),
+    ] {
+        let Some(path) = corpus(&format!("models/{file}")) else { return };
+        let mut puppet = Choice::File(path).load().unwrap().1;
+        assert_eq!(weights(&mut puppet, shaped(&[(Shape::EyeBlinkLeft, 1.0)])).contains(&1.0), blinks, "{file}");
+        assert_eq!(weights(&mut puppet, shaped(&[(Shape::JawOpen, 1.0)])).contains(&1.0), talks, "{file}");
+    }
+}
+
+#[test]
+fn overrides_and_binary_expressions_follow_the_specification() {
+    let pose = |happy| Pose {
+        expressions: [happy, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+        ..shaped(&[(Shape::EyeBlinkLeft, 0.8)])
+    };
+    for (kind, happy_is_binary, blink_is_binary, happy, expected) in [
+        ("none", false, false, 0.25, [0.25, 0.8]),
+        ("blend", false, false, 0.25, [0.25, 0.6]),
+        ("block", false, false, 0.25, [0.25, 0.0]),
+        ("block", true, false, 0.5, [0.0, 0.8]),
+        ("blend", true, false, 0.6, [1.0, 0.0]),
+        ("none", false, true, 0.25, [0.25, 1.0]),
+        ("blend", false, true, 0.25, [0.25, 0.0]),
+    ] {
+        let mut presets = json!({ "happy": binding(0), "blink": binding(1) });
+        (presets["happy"]["overrideBlink"], presets["happy"]["isBinary"], presets["blink"]["isBinary"]) =
+            (kind.into(), happy_is_binary.into(), blink_is_binary.into());
+        assert_eq!(
+            weights(&mut with_presets(presets, &["0", "1"]), pose(happy)),
+            expected,
+            "{kind} {happy_is_binary} {blink_is_binary}"
+        );
+    }
+}
+
+#[test]
+fn colour_and_texture_binds_move_from_the_materials_own_values_and_back() {
+    let new = json!({ "expressions": { "custom": { "glow": {
+        "materialColorBinds": [{ "material": 0, "type": "color", "targetValue": [0.214, 0, 1, 1] }],
+        "textureTransformBinds": [{ "material": 0, "scale": [2, 1], "offset": [0.5, 0.25] }],
+    } } } });
+    // The same in Unity's terms: sRGB, and V running up.
+    let values = [("_Color", [0.5, 0.0, 1.0, 1.0]), ("_MainTex_ST", [2.0, 1.0, 0.5, -0.25])];
+    let values =
+        values.map(|(name, value)| json!({ "materialName": "paint", "propertyName": name, "targetValue": value }));
+    let old = json!({ "blendShapeMaster": { "blendShapeGroups": [{ "name": "glow", "presetName": "unknown", "materialValues": values }] } });
+    for tiny in [Tiny::vrm1(new), Tiny::vrm0(old)] {
+        let mut puppet = tiny.puppet().1;
+        weights(&mut puppet, Pose { expressions: [0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], ..Pose::default() });
+        assert_near(puppet.scene.tints[0][Channel::Base].distance(Vec4::new(0.607, 0.5, 1.0, 1.0)), 0.0, 1e-3);
+        assert_eq!(puppet.scene.tints[0][Channel::Uv], Vec4::new(0.5, 0.0, 0.25, 0.125));
+        weights(&mut puppet, Pose::default());
+        assert_eq!(puppet.scene.tints[0][Channel::Base], Vec4::ONE);
+    }
+}

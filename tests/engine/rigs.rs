@@ -1,0 +1,87 @@
+//! `rig.json`, with the robot that is made from data alone.
+
+use crate::common::assert_near;
+use crate::pose::turned;
+use ceetuber::avatars::Choice;
+use ceetuber::model::{Model, gltf};
+use ceetuber::pose::Pose;
+use ceetuber::puppet::Puppet;
+use ceetuber::rig::file::RigFile;
+use ceetuber::settings::Settings;
+use glam::{Quat, Vec2};
+use proptest::prelude::*;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+const RIG: &str = include_str!("../../data/examples/robot/rig.json");
+static ROBOT: LazyLock<Model> = LazyLock::new(|| gltf::load_file(&path()).unwrap());
+
+fn path() -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "data/examples/robot/robot.gltf"].iter().collect()
+}
+
+fn bind(rig: &str) -> Result<Puppet, String> {
+    RigFile::parse(rig).and_then(|file| Puppet::with_rig(&ROBOT, &file)).map_err(|error| error.to_string())
+}
+
+#[test]
+fn the_robot_gets_every_deformer_from_its_rig_alone() {
+    let ((model, mut puppet), settings) = (Choice::File(path()).load().unwrap(), Settings::default());
+    let mut pose = Pose { gaze: Vec2::X, ..turned(0.0, 0.0, 15.0) };
+    pose.shapes.set_blinks([1.0, 0.0]);
+    let node = |name| model.nodes.iter().position(|node| node.name == name).unwrap();
+    let mut rolls_after = |frames| {
+        (0..frames).for_each(|_| puppet.step(&pose, &settings, 1.0 / 60.0));
+        ["head", "neck3", "aerial3", "lamp", "earring_right"]
+            .map(|name| Quat::from_affine3a(&puppet.skeleton.motion(node(name))).to_scaled_axis().z.to_degrees())
+    };
+    let ([head, _, aerial, ..], [_, neck, settled_aerial, lamp, earring]) = (rolls_after(3), rolls_after(900));
+    assert!(aerial < head - 10.0 && lamp > 16.0, "the aerial trails, and the lamp sags: {aerial} {lamp}");
+    [(head, 15.0), (neck, 0.6 * 15.0), (settled_aerial, 15.0), (earring, 0.0)]
+        .into_iter()
+        .for_each(|(found, expected)| assert_near(found, expected, 0.3));
+    assert_near(
+        puppet
+            .skeleton
+            .motion(node("head"))
+            .inverse()
+            .transform_point3a(puppet.skeleton.world[node("eye_left")].translation)
+            .x,
+        0.09 + 0.04,
+        1e-5,
+    );
+    assert_eq!(puppet.scene.morph_weights, [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_mistake_in_a_rig_is_named() {
+    for (right, wrong, expected) in [
+        ("\"aerial2\"", "\"Areial2\"", "there is no bone named \"Areial2\"; the nearest is \"aerial2\""),
+        ("\"open\"", "\"opne\"", "no morph target named \"opne\"; the nearest is \"open\""),
+        ("jawOpen", "jawOpened", "no face shape named \"jawOpened\"; the nearest is \"jawOpen\""),
+        ("\"follow\": 0.3", "\"folow\": 0.3", "unknown field `folow`"),
+        ("\"follow\": 0.3", "\"follow\": 30", "ring \"neck2\": follow and delayed_share run from 0 to 1"),
+        ("\"version\": 1", "\"version\": 2", "it has version 2"),
+        ("\"aerial1\", \"aerial2\"", "\"aerial2\", \"aerial1\"", "from base to tip"),
+        ("[0, 0.6, 0]", "[0, 0, 0]", "ball_offset and mass cannot be 0"),
+        ("\"lean\": 0.3,", "\"lean\": 0.3", "line 3"),
+    ] {
+        let message = bind(&RIG.replacen(right, wrong, 1)).err().unwrap();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::property_runs())]
+
+    #[test]
+    fn a_rig_with_any_numbers_is_refused_or_moves_finitely(place in any::<prop::sample::Index>(), number in prop::sample::select(vec!["0", "-1", "1e-30", "1e5", "-1e5", "1e30"])) {
+        let starts: Vec<_> = RIG.match_indices([' ', '[']).map(|(at, _)| at + 1).filter(|at| RIG[*at..].starts_with(|it: char| it.is_ascii_digit() || it == '-')).collect();
+        let start = *place.get(&starts);
+        let end = start + RIG[start..].find([',', ' ', ']', '\n']).unwrap();
+        if let Ok(mut puppet) = bind(&format!("{}{number}{}", &RIG[..start], &RIG[end..])) {
+            (0..10).for_each(|frame| puppet.step(&Pose { breath: 1.0, ..turned(9.0, 3.0 * frame as f32, 9.0) }, &Settings::default(), 0.02));
+            prop_assert!(puppet.scene.palette.iter().all(|matrix| matrix.is_finite()));
+        }
+    }
+}
