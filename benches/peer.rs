@@ -6,7 +6,7 @@ mod common;
 use ceetuber::avatars::Choice;
 use ceetuber::settings::{Quality, Settings};
 use ceetuber_characters::mannequin::{self, Version};
-use common::pictures::{as_the_peer, difference, draw, oklab, over, peer_pose};
+use common::pictures::{as_the_peer, difference, draw_from, oklab, over, peer_pose};
 use image::RgbaImage;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -92,7 +92,18 @@ fn models() {
     for model in fixtures.into_iter().chain([mannequin(1), mannequin(10)]) {
         let frames = if model.ends_with("mannequin_x10.vrm") { 10 } else { FRAMES };
         let (theirs, update) = (peer(&model, frames), figures(Command::new("node").arg("cpu.js").arg(&model)));
-        let own = ours(&["avatar=model", &format!("model_path={}", model.display()), "width=1920", "height=1080"]);
+        // The peer measures a model after one step of its springs, so its bust can be a little smaller than ours.
+        let (_, mut puppet) = Choice::File(model.clone()).load().unwrap();
+        puppet.apply(&as_the_peer(1920, 1080));
+        let zoom =
+            theirs.as_ref().map_or(1.0, |it| f64::from(puppet.scene.stage.camera.eye.z) / number(it, "/camera/2"));
+        let own = ours(&[
+            "avatar=model",
+            &format!("model_path={}", model.display()),
+            "width=1920",
+            "height=1080",
+            &format!("zoom={zoom}"),
+        ]);
         let cell = |theirs: Option<f64>, own: f64| {
             theirs
                 .map_or(format!("failed / {own:.1}"), |theirs| format!("{theirs:.0} / {own:.1} = {:.1}x", theirs / own))
@@ -135,15 +146,17 @@ fn pictures() {
     for model in models.into_iter().chain([mannequin(1)]) {
         // After these frames the peer's head is at the end of its swing, where springs are slowest.
         let frames = 60;
-        if peer(&model, frames).is_none() {
+        let Some(run) = peer(&model, frames) else {
             println!("| {} | the peer cannot load it | | | | |", name(&model));
             continue;
-        }
+        };
+        let eye = serde_json::from_value(run["camera"].clone()).ok();
         let shot = |suffix: &str| peer_folder().join(format!("shots/{}-{suffix}.png", name(&model)));
         let theirs = image::open(shot("llvmpipe")).unwrap().into_rgba8();
         let own = |scale: u32, quality| {
             let poses = (1..=PEER_LEAD_FRAMES + frames).map(|frame| peer_pose(frame as f32 / 60.0));
-            draw(
+            draw_from(
+                eye,
                 Choice::File(model.clone()).load().unwrap(),
                 &Settings { quality, ..as_the_peer(1920 * scale, 1080 * scale) },
                 poses,

@@ -5,10 +5,12 @@ struct View {
     eye: vec3f,
     edge_count: u32,
     size_pixels: vec2f,
+    metres_per_screen_at_one_metre: f32,
 }
 
 struct Posed {
     position: vec4f,
+    // w: the outline's width, as in skin.wgsl.
     normal: vec4f,
 }
 
@@ -33,6 +35,20 @@ fn on_screen(from_eye: vec3f) -> vec4f {
     return vec4f((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * view.size_pixels, clip.z / clip.w, clip.z);
 }
 
+fn swollen(from_eye: vec3f, normal: vec4f) -> vec3f {
+    return from_eye + normal.xyz * normal.w * select(1.0, from_eye.z * view.metres_per_screen_at_one_metre, normal.w < 0.0);
+}
+
+fn add_line(a: vec3f, b: vec3f) {
+    let start = on_screen(a);
+    let end = on_screen(b);
+    let is_steep = abs(end.y - start.y) > abs(end.x - start.x);
+    let crosses_centres = round(start.xy) != round(end.xy);
+    if select(crosses_centres.x, crosses_centres.y, is_steep) && min(start.w, end.w) > 0.0 {
+        lines[atomicAdd(&found.count, 1u)] = mat2x4f(vec4f(start.xyz, f32(is_steep)), end);
+    }
+}
+
 @compute @workgroup_size(64)
 fn find_edges(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= view.edge_count {
@@ -46,11 +62,10 @@ fn find_edges(@builtin(global_invocation_id) id: vec3u) {
     if dot(across, posed[edge.z].position.xyz - view.eye - a) * dot(across, posed[edge.w].position.xyz - view.eye - a) <= 0.0 {
         return;
     }
-    let start = on_screen(a);
-    let end = on_screen(b);
-    let is_steep = abs(end.y - start.y) > abs(end.x - start.x);
-    let crosses_centres = round(start.xy) != round(end.xy);
-    if select(crosses_centres.x, crosses_centres.y, is_steep) && min(start.w, end.w) > 0.0 {
-        lines[atomicAdd(&found.count, 1u)] = mat2x4f(vec4f(start.xyz, f32(is_steep)), end);
+    add_line(a, b);
+    let normal_a = posed[edge.x].normal;
+    let normal_b = posed[edge.y].normal;
+    if normal_a.w != 0.0 || normal_b.w != 0.0 {
+        add_line(swollen(a, normal_a), swollen(b, normal_b));
     }
 }

@@ -3,6 +3,8 @@
 override SHADOW_TAPS: u32 = 0u;
 // A rough surface blurs the studio to a glow, which needs no cube map and no highlights.
 override GLOSSY: bool = true;
+// Metal can do without: it shows the studio's lamps anyway.
+override HAS_HIGHLIGHTS: bool = true;
 override CLOTH: bool = false;
 override TONE_MAPPED: bool = true;
 override PROBED: bool = false;
@@ -119,6 +121,9 @@ fn radiance(point: Point, view: vec3f, reflection: vec3f) -> vec3f {
     if !GLOSSY {
         return diffuse + arriving * reflectance;
     }
+    if !HAS_HIGHLIGHTS {
+        return diffuse + reflection * reflectance * point.openness;
+    }
     // No lamp is a point, so no highlight is smaller than this.
     let widened = max(point.roughness, 0.22);
     return diffuse + reflection * reflectance * point.openness
@@ -131,7 +136,7 @@ fn radiance(point: Point, view: vec3f, reflection: vec3f) -> vec3f {
 fn physical_vertex(in: Vertex, @builtin(instance_index) probe: u32) -> Surface {
     var out = surface_at(in, probe);
     if SHADOWED_AT_VERTICES {
-        out.normal.w = key_light_reaching(in.position.xyz, in.normal);
+        out.normal.w = key_light_reaching(in.position.xyz, in.normal.xyz);
     }
     return out;
 }
@@ -173,8 +178,8 @@ struct Lit {
 @vertex
 fn lit_vertex(in: Vertex) -> Lit {
     let base = material.base * in.color * vec4f(select(material.plain_color, vec3f(1.0), has(TEXTURES, BASE)), 1.0);
-    let key_light = key_light_reaching(in.position.xyz, in.normal);
-    let point = Point(in.position.xyz, in.normal, base.rgb, material.metallic, material.roughness, in.position.w, key_light);
+    let key_light = key_light_reaching(in.position.xyz, in.normal.xyz);
+    let point = Point(in.position.xyz, in.normal.xyz, base.rgb, material.metallic, material.roughness, in.position.w, key_light);
     let color = tone_mapped(radiance(point, unit(frame.eye - point.position), vec3f(0.0)) + material.emissive.rgb);
     return Lit(surface_at(in, 0u).clip, vec4f(color, base.a), in.uvs);
 }

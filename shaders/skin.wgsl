@@ -5,12 +5,16 @@ struct Bound {
     joints_01: u32,
     normal: vec3f,
     joints_23: u32,
-    weights: vec4f,
+    // The fourth weight is what these leave of 1.
+    weights: vec3f,
+    // Metres, or if it is negative, a share of the picture's half height.
+    outline_width: f32,
 }
 
 struct Posed {
     // w: the share of the surroundings that no ball hides.
     position: vec4f,
+    // w: the outline's width.
     normal: vec4f,
 }
 
@@ -38,7 +42,7 @@ fn skin(@builtin(global_invocation_id) id: vec3u) {
     if vertex.weights.y > 0.0 {
         rows += palette[vertex.joints_01 >> 16u] * vertex.weights.y;
         if vertex.weights.z > 0.0 {
-            rows += palette[vertex.joints_23 & 0xffffu] * vertex.weights.z + palette[vertex.joints_23 >> 16u] * vertex.weights.w;
+            rows += palette[vertex.joints_23 & 0xffffu] * vertex.weights.z + palette[vertex.joints_23 >> 16u] * (1.0 - dot(vertex.weights, vec3f(1.0)));
         }
     }
     let position = vec4f(vertex.position, 1.0) * rows;
@@ -56,5 +60,5 @@ fn skin(@builtin(global_invocation_id) id: vec3u) {
         let nearness = inverseSqrt(max(dot(toward, toward), ball.w * ball.w + 1e-12));
         openness *= 1.0 - saturate(dot(normal, toward) * nearness) * ball.w * ball.w * nearness * nearness;
     }
-    posed[id.x] = Posed(vec4f(position, openness), vec4f(normal, 0.0));
+    posed[id.x] = Posed(vec4f(position, openness), vec4f(normal, vertex.outline_width));
 }

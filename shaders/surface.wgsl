@@ -18,8 +18,7 @@ const SHADE = 5u;
 const SHADING_SHIFT = 6u;
 const MATCAP = 7u;
 const RIM = 8u;
-const OUTLINE_WIDTH = 9u;
-const UV_MASK = 10u;
+const UV_MASK = 9u;
 
 // `MaterialUniform` in render/materials.rs has the same layout.
 struct Material {
@@ -48,8 +47,7 @@ struct Material {
     rim_lighting_mix: f32,
     outline_lighting_mix: f32,
     uv_speeds: vec3f,
-    outline_width: f32,
-    uv_transforms: array<mat2x4f, 11>,
+    uv_transforms: array<mat2x4f, 10>,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -73,12 +71,11 @@ struct Material {
 @group(1) @binding(18) var sampler_8: sampler;
 @group(1) @binding(19) var texture_9: texture_2d<f32>;
 @group(1) @binding(20) var sampler_9: sampler;
-@group(1) @binding(21) var texture_10: texture_2d<f32>;
-@group(1) @binding(22) var sampler_10: sampler;
 
 struct Vertex {
     @location(0) position: vec4f,
-    @location(1) normal: vec3f,
+    // w: the outline's width, as in skin.wgsl.
+    @location(1) normal: vec4f,
     @location(2) uvs: vec4f,
     @location(3) color: vec4f,
 }
@@ -96,7 +93,7 @@ struct Surface {
 
 fn surface_at(in: Vertex, probe: u32) -> Surface {
     let clip = frame.clip_from_model * vec4f(in.position.xyz, 1.0);
-    return Surface(clip, in.position, vec4f(in.normal, 1.0), in.uvs, in.color, probe);
+    return Surface(clip, in.position, vec4f(in.normal.xyz, 1.0), in.uvs, in.color, probe);
 }
 
 @vertex

@@ -5,7 +5,6 @@ override SHADE_IS_BASE: bool = false;
 override HAS_RIM: bool = false;
 override ANIMATED: bool = false;
 override OUTLINE: bool = false;
-override OUTLINE_ON_SCREEN: bool = false;
 // An outline in its own colour needs no lighting.
 override OUTLINE_IS_FLAT: bool = false;
 
@@ -16,14 +15,8 @@ const TOON_AMBIENT = 0.7;
 fn toon_vertex(in: Vertex) -> Surface {
     var out = surface_at(in, 0u);
     if OUTLINE {
-        var width = material.outline_width;
-        if has(TEXTURES, OUTLINE_WIDTH) {
-            width *= textureSampleLevel(texture_9, sampler_9, uv_for(OUTLINE_WIDTH, in.uvs), 0.0).g;
-        }
-        if OUTLINE_ON_SCREEN {
-            width *= out.clip.w * frame.metres_per_screen_at_one_metre;
-        }
-        out.clip = frame.clip_from_model * vec4f(in.position.xyz + in.normal * width, 1.0);
+        let width = in.normal.w * select(1.0, -out.clip.w * frame.metres_per_screen_at_one_metre, in.normal.w < 0.0);
+        out.clip = frame.clip_from_model * vec4f(in.position.xyz + in.normal.xyz * width, 1.0);
         // Where the width is zero, the outline must lose to the surface.
         out.clip.z += 1e-6 * out.clip.w;
     }
@@ -34,7 +27,7 @@ fn animated_uvs(uvs: vec4f) -> vec4f {
     if !ANIMATED {
         return uvs;
     }
-    let moved = material.uv_speeds * frame.clock_seconds * texel_or_white(UV_MASK, texture_10, sampler_10, uvs).b;
+    let moved = material.uv_speeds * frame.clock_seconds * texel_or_white(UV_MASK, texture_9, sampler_9, uvs).b;
     let turn = mat2x2f(cos(moved.z), -sin(moved.z), sin(moved.z), cos(moved.z));
     return vec4f(turn * (uvs.xy - 0.5), turn * (uvs.zw - 0.5)) + 0.5 + moved.xyxy;
 }

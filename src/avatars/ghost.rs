@@ -33,7 +33,8 @@ const COLORS: [(&str, Setting<Color>); 7] = [
 ];
 
 /// By how the node's name, a slash and the material's name start.
-const SWITCHES: [(&str, Setting<bool>); 5] = [
+const SWITCHES: [(&str, Setting<bool>); 6] = [
+    ("hat/wool fibres", |settings| settings.show_hat && settings.quality != Quality::Low),
     ("sheet/cotton fuzz", |settings| settings.quality != Quality::Low),
     ("hat/felt fuzz", |settings| settings.show_hat && settings.quality != Quality::Low),
     ("hat", |settings| settings.show_hat),

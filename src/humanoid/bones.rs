@@ -148,7 +148,9 @@ fn t_pose_corrections(model: &Model, skeleton: &Skeleton) -> [[Quat; 2]; BONE_CO
     let place = |bone: usize| Some(Vec3::from(skeleton.rest[model.character.bones.0[bone]?].translation));
     for (upper_arm, side) in Bone::UPPER_ARM.sides() {
         let mut inherited = Quat::IDENTITY;
-        for bone in upper_arm.0..=upper_arm.0 + Bone::LAST_FINGER.0 - Bone::UPPER_ARM.0 {
+        for (bone, correction) in
+            corrections.iter_mut().enumerate().skip(upper_arm.0).take(Bone::LAST_FINGER.0 + 1 - Bone::UPPER_ARM.0)
+        {
             let along = || {
                 (inherited * (place(bone + 1)? - place(bone)?)).try_normalize().filter(|along| along.x * side < 0.95)
             };
@@ -156,7 +158,7 @@ fn t_pose_corrections(model: &Model, skeleton: &Skeleton) -> [[Quat; 2]; BONE_CO
                 .then(along)
                 .flatten()
                 .map_or(inherited, |along| Quat::from_rotation_arc(along, Vec3::X * side) * inherited);
-            corrections[bone] = [std::mem::replace(&mut inherited, own), own];
+            *correction = [std::mem::replace(&mut inherited, own), own];
         }
     }
     corrections

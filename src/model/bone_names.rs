@@ -110,7 +110,7 @@ fn name_the_spine(model: &Model, bones: &mut Bones) {
     // Blender's Rigify calls everything "spine", from the hips to the head.
     if bones.node(Bone::HEAD).is_none() && spine.len() >= 3 {
         let above = (spine[0] + 1..model.nodes[spine[0]].subtree_end).filter(is_spine);
-        (bones.0[Bone::NECK.0], bones.0[Bone::HEAD.0]) = (above.clone().next(), above.last());
+        (bones.0[Bone::NECK.0], bones.0[Bone::HEAD.0]) = (above.clone().next(), above.clone().next_back());
     }
     let first_is_hips = bones.node(Bone::HIPS).is_none();
     for bone in [Bone::HIPS, Bone::SPINE, Bone::CHEST, Bone::UPPER_CHEST].into_iter().skip(usize::from(!first_is_hips))

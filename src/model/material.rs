@@ -106,11 +106,13 @@ pub enum Slot {
     ShadingShift,
     Matcap,
     Rim,
-    OutlineWidth,
     UvMask,
+    /// Last, as it is read while loading and shaders never see it.
+    OutlineWidth,
 }
 
 pub const SLOT_COUNT: usize = 11;
+pub const SHADER_SLOT_COUNT: usize = Slot::OutlineWidth as usize;
 
 impl Slot {
     pub fn holds_color(self) -> bool {

@@ -49,6 +49,14 @@ impl Picture {
             .then_some(mean)
     }
 
+    /// The nearest pixel, with the picture repeating.
+    pub fn pixel_at(&self, uv: glam::Vec2) -> [u8; 4] {
+        let size = glam::UVec2::new(self.width, self.height);
+        // A UV of exactly 1 means the last pixel and not the first.
+        let place = ((uv * 0.999_999).fract_gl() * size.as_vec2()).as_uvec2().min(size - 1);
+        self.levels[0].as_chunks().0[place.y as usize * size.x as usize + place.x as usize]
+    }
+
     pub fn is_all(&self, color: [u8; 3]) -> bool {
         self.levels[0]
             .as_chunks::<4>()

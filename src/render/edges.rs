@@ -16,7 +16,7 @@ const WORKGROUP_SIZE: u32 = 64;
 const LINE_BYTES: usize = 32;
 
 /// With more, triangles are smaller than pixels, and multisampling does better.
-const MAX_TRIANGLES: usize = 1_000_000;
+const MAX_TRIANGLES: usize = 500_000;
 
 /// Two ends, then the far corner of each triangle beside it; a border has the same corner twice.
 pub type Edge = [u32; 4];
@@ -39,8 +39,7 @@ pub fn of_model(model: &Model) -> Option<Vec<Vec<Edge>>> {
             .filter(|edge| !is_blended || edge[..2].iter().all(|end| model.vertices[*end as usize].color.w > 0.01))
             .collect()
     };
-    let has_outlines = model.primitives.iter().any(|primitive| model.materials[primitive.material].outline().is_some());
-    (model.triangle_count() <= MAX_TRIANGLES && !has_outlines).then(|| crate::parallel::map(&model.primitives, edges))
+    (model.triangle_count() <= MAX_TRIANGLES).then(|| crate::parallel::map(&model.primitives, edges))
 }
 
 pub struct EdgePipelines {
@@ -93,7 +92,8 @@ struct ViewUniform {
     eye: Vec3,
     edge_count: u32,
     size_pixels: Vec2,
-    padding: Vec2,
+    metres_per_screen_at_one_metre: f32,
+    padding: f32,
 }
 
 /// The edges of the parts that are shown.
@@ -132,7 +132,11 @@ impl Edges {
         let edges: Vec<Edge> = shown.flat_map(|(edges, _)| edges).copied().chain([[0; 4]]).collect();
         let view = gpu.empty_buffer("edge view", Usage::UNIFORM | Usage::COPY_DST, size_of::<ViewUniform>());
         let listed = gpu.buffer("edges", Usage::STORAGE, &edges);
-        let lines = gpu.empty_buffer("edge lines", Usage::STORAGE | Usage::VERTEX, edges.len() * LINE_BYTES);
+        let lines = gpu.empty_buffer(
+            "edge lines",
+            Usage::STORAGE | Usage::VERTEX,
+            edges.len() * LINE_BYTES * if model.outlines().next().is_some() { 2 } else { 1 },
+        );
         let found = gpu.buffer("edges found", Usage::STORAGE | Usage::INDIRECT | Usage::COPY_DST, &[4u32, 0, 0, 0]);
         let resources = [&view, posed_vertices, &listed, &lines, &found].map(wgpu::Buffer::as_entire_binding);
         let bind_group = gpu.bind_group("find edges", &gpu.pipelines.edges.find.get_bind_group_layout(0), resources);
@@ -144,18 +148,19 @@ impl Edges {
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        camera: crate::camera::Camera,
+        frame: &super::frame::FrameUniform,
         targets: &EdgeTargets,
         target: &wgpu::TextureView,
     ) {
         let size = target.texture().size();
         let size_pixels = UVec2::new(size.width, size.height).as_vec2();
         let view = ViewUniform {
-            clip_from_model: camera.clip_from_model,
-            eye: camera.eye,
+            clip_from_model: frame.clip_from_model,
+            eye: frame.eye,
             edge_count: self.count,
             size_pixels,
-            padding: Vec2::ZERO,
+            metres_per_screen_at_one_metre: frame.metres_per_screen_at_one_metre,
+            padding: 0.0,
         };
         gpu.queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
         encoder.clear_buffer(&self.found, 4, Some(4));

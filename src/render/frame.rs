@@ -27,7 +27,7 @@ pub struct FrameUniform {
     ground: Vec4,
     shadow_texel_metres: f32,
     clock_seconds: f32,
-    metres_per_screen_at_one_metre: f32,
+    pub metres_per_screen_at_one_metre: f32,
     padding: f32,
 }
 

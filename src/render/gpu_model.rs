@@ -6,7 +6,7 @@ use super::morphing::MorphedMesh;
 use super::pipelines::{Key, Surface};
 use super::skinning::BoundVertex;
 use super::{Gpu, GpuError};
-use crate::model::material::{Alpha, Channel, Slot};
+use crate::model::material::{Alpha, Channel, Outline, Slot};
 use crate::model::{Bounds, Material, Model, Vertex, rest_transforms};
 use crate::scene::Stage;
 use crate::settings::Quality;
@@ -76,6 +76,7 @@ impl GpuModel {
         let plain_color =
             |material: &Material| model.pictures[material.textures[Slot::Base as usize]?.picture].plain_color();
         let plain_colors: Vec<_> = model.materials.iter().map(plain_color).collect();
+        let outline_widths = outline_widths(&model);
         let mut pictures = Vec::new();
         for picture in std::mem::take(&mut model.pictures) {
             pictures.push(materials::upload_picture(&gpu, &picture));
@@ -96,7 +97,8 @@ impl GpuModel {
         for (material, channel, _) in model.character.expressions.iter().flat_map(|expression| &expression.tints) {
             traits[*material].has_changing_rim |= *channel == Channel::Rim;
         }
-        let bound: Vec<_> = model.vertices.iter().map(BoundVertex::new).collect();
+        let bound: Vec<_> =
+            model.vertices.iter().zip(outline_widths).map(|(vertex, width)| BoundVertex::new(vertex, width)).collect();
         let paint = |vertex: &Vertex| Paint {
             uvs: vertex.uvs,
             color: vertex.color.to_array().map(|it| (it * 65535.0).round() as u16),
@@ -122,7 +124,20 @@ impl GpuModel {
     pub(super) fn samples(&self, stage: &Stage) -> u32 {
         let is_small =
             stage.size_pixels.min_element() < MIN_SIDE_FOR_ONE_SAMPLE_PIXELS && stage.quality != Quality::Low;
-        if is_small || stage.quality == Quality::High || self.edges.is_none() { 4 } else { 1 }
+        // An outline under a pixel wide would break into dashes.
+        let per_screen = stage.size_pixels.y as f32 / 2.0;
+        let per_metre =
+            per_screen * stage.camera.clip_from_model.y_axis.y / stage.camera.eye.distance(self.rest_bounds.centre());
+        let is_thin = |outline: Outline| outline.width * if outline.on_screen { per_screen } else { per_metre } < 1.0;
+        if is_small || stage.quality == Quality::High || self.edges.is_none() || self.outlines().any(is_thin) {
+            4
+        } else {
+            1
+        }
+    }
+
+    pub(super) fn outlines(&self) -> impl Iterator<Item = Outline> {
+        self.materials.iter().filter_map(|material| material.source.outline())
     }
 
     pub(super) fn surface(&self, draw: &Draw, stage: &Stage, has_probe: bool) -> Surface {
@@ -199,6 +214,23 @@ fn finely_divided(model: &Model, positions: &[glam::Vec3], bounds: Bounds) -> Ve
         }
     }
     fine_area_less_coarse.into_iter().map(|area| area > 0.0).collect()
+}
+
+/// For each vertex: metres, or if it is negative, a share of the picture's half height.
+fn outline_widths(model: &Model) -> Vec<f32> {
+    let mut widths = vec![0.0; model.vertices.len()];
+    for primitive in &model.primitives {
+        let material = &model.materials[primitive.material];
+        let Some(outline) = material.outline() else { continue };
+        for index in primitive.indices.iter().map(|index| *index as usize) {
+            let share = material.textures[Slot::OutlineWidth as usize].map_or(1.0, |mask| {
+                let uv = mask.transform.transform_point2(model.vertices[index].uvs[usize::from(mask.second_uv_set)]);
+                f32::from(model.pictures[mask.picture].pixel_at(uv)[1]) / 255.0
+            });
+            widths[index] = share * if outline.on_screen { -outline.width } else { outline.width };
+        }
+    }
+    widths
 }
 
 fn joint_bounds(model: &Model) -> Vec<Bounds> {

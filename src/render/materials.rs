@@ -4,7 +4,7 @@ use super::Gpu;
 use super::gpu::view;
 use super::pipelines::Surface;
 use crate::model::Material;
-use crate::model::material::{Alpha, Channel, SLOT_COUNT, Sampling, Shading, Slot, Texture, Tint, Toon, Wrap};
+use crate::model::material::{Alpha, Channel, SHADER_SLOT_COUNT, Sampling, Shading, Slot, Texture, Tint, Toon, Wrap};
 use crate::model::picture::Picture;
 use crate::scene::Stage;
 use crate::settings::Quality;
@@ -32,8 +32,8 @@ struct MaterialUniform {
     /// From `shading_shift` to `outline_lighting_mix`.
     toon: [f32; 8],
     uv_speeds: Vec3,
-    outline_width: f32,
-    uv_transforms: [[Vec4; 2]; SLOT_COUNT],
+    padding: f32,
+    uv_transforms: [[Vec4; 2]; SHADER_SLOT_COUNT],
 }
 
 /// What allows a cheaper way to draw it.
@@ -85,7 +85,7 @@ pub fn upload(
     let upload = |(source, traits): (Material, Traits)| {
         let uniform =
             gpu.buffer("material", BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[uniform(&source, traits)]);
-        let slots = source.textures.into_iter().flat_map(|texture| {
+        let slots = source.textures.into_iter().take(SHADER_SLOT_COUNT).flat_map(|texture| {
             let unused = (&gpu.fixtures.no_picture, &gpu.fixtures.smooth_sampler);
             let (view, sampler) =
                 texture.map_or(unused, |texture| (&views[texture.picture], &samplers[&texture.sampling]));
@@ -128,7 +128,7 @@ fn uniform(material: &Material, traits: Traits) -> MaterialUniform {
         normal_scale: material.normal_scale,
         plain_color: traits.plain_color.unwrap_or(Vec3::ONE),
         cutoff: if let Alpha::Mask { cutoff } = material.alpha { cutoff } else { 0.0 },
-        uv_transforms: material.textures.map(rows),
+        uv_transforms: std::array::from_fn(|slot| rows(material.textures[slot])),
         ..bytemuck::Zeroable::zeroed()
     };
     if let Shading::Physical(physical) = material.shading {
@@ -157,8 +157,7 @@ fn uniform(material: &Material, traits: Traits) -> MaterialUniform {
             rim_lighting_mix,
             toon.outline_lighting_mix,
         ];
-        (uniform.uv_speeds, uniform.outline_width) =
-            (toon.uv_speeds, toon.outline.map_or(0.0, |outline| outline.width));
+        uniform.uv_speeds = toon.uv_speeds;
     }
     uniform
 }
@@ -206,6 +205,7 @@ impl GpuMaterial {
             surface.tone_mapped = physical.is_tone_mapped;
             surface.glossy = self.is_glossy();
             surface.probed = surface.glossy && has_probe;
+            surface.has_highlights = stage.quality != Quality::Low || physical.metallic < 1.0;
             surface.cloth = physical.sheen_color != Vec3::ZERO;
             let may_simplify = self.traits.is_finely_divided && !surface.double_sided;
             surface.shadowed_at_vertices = may_simplify && stage.quality != Quality::High;
@@ -233,9 +233,8 @@ impl GpuMaterial {
 
     /// From this material's own surface.
     pub fn outline_surface(&self, surface: Surface) -> Surface {
-        let outline_on_screen = self.source.outline().is_some_and(|outline| outline.on_screen);
         let outline_is_flat = self.source.toon().is_some_and(|toon| toon.outline_lighting_mix == 0.0);
-        Surface { outline: true, double_sided: false, outline_on_screen, outline_is_flat, ..surface }
+        Surface { outline: true, double_sided: false, outline_is_flat, ..surface }
     }
 
     /// For a reflection, where fine detail would not be seen.

@@ -2,7 +2,7 @@
 
 use super::edges::EdgePipelines;
 use super::gpu::{DEPTH_FORMAT, FRAME_FORMAT};
-use crate::model::material::SLOT_COUNT;
+use crate::model::material::SHADER_SLOT_COUNT;
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use wgpu::{BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
@@ -18,7 +18,7 @@ const SURFACE_SHADER: &str = concat!(
 const POSED: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: 32,
     step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x3],
+    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4],
 };
 const PAINT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: 24,
@@ -49,6 +49,7 @@ pub struct Surface {
     pub double_sided: bool,
     pub shadow_taps: u32,
     pub glossy: bool,
+    pub has_highlights: bool,
     pub cloth: bool,
     pub tone_mapped: bool,
     pub probed: bool,
@@ -57,7 +58,6 @@ pub struct Surface {
     pub has_rim: bool,
     pub animated: bool,
     pub outline: bool,
-    pub outline_on_screen: bool,
     pub outline_is_flat: bool,
 }
 
@@ -101,7 +101,7 @@ impl Pipelines {
             picture(TextureViewDimension::CubeArray),
             smooth,
         ];
-        let slots = [picture(TextureViewDimension::D2), smooth].repeat(SLOT_COUNT);
+        let slots = [picture(TextureViewDimension::D2), smooth].repeat(SHADER_SLOT_COUNT);
         let source = wgpu::ShaderSource::Wgsl(SURFACE_SHADER.into());
         Self {
             shader: device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("surface"), source }),
@@ -226,6 +226,7 @@ impl Surface {
             ("DOUBLE_SIDED", self.double_sided.into()),
             ("SHADOW_TAPS", self.shadow_taps.into()),
             ("GLOSSY", self.glossy.into()),
+            ("HAS_HIGHLIGHTS", self.has_highlights.into()),
             ("CLOTH", self.cloth.into()),
             ("TONE_MAPPED", self.tone_mapped.into()),
             ("PROBED", self.probed.into()),
@@ -234,7 +235,6 @@ impl Surface {
             ("HAS_RIM", self.has_rim.into()),
             ("ANIMATED", self.animated.into()),
             ("OUTLINE", self.outline.into()),
-            ("OUTLINE_ON_SCREEN", self.outline_on_screen.into()),
             ("OUTLINE_IS_FLAT", self.outline_is_flat.into()),
         ]
     }

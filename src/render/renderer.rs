@@ -9,7 +9,6 @@ use super::probes::Probes;
 use super::skinning::Skinning;
 use super::window::WindowTracker;
 use super::{Gpu, GpuModel, Window};
-use crate::camera::Camera;
 use crate::model::material::Alpha;
 use crate::scene::Scene;
 use glam::UVec2;
@@ -138,10 +137,9 @@ impl Renderer {
         drop(pass);
 
         if let Some(for_edges) = &targets.for_edges {
-            let camera = Camera { clip_from_model: frame.clip_from_model, eye: frame.eye };
             self.edges
                 .get_or_insert_with(|| Edges::new(model, &self.scene, posed))
-                .smooth(gpu, encoder, camera, for_edges, target);
+                .smooth(gpu, encoder, &frame, for_edges, target);
         }
     }
 

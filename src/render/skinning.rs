@@ -20,7 +20,8 @@ pub struct BoundVertex {
     joints_01: [u16; 2],
     pub normal: Vec3,
     joints_23: [u16; 2],
-    weights: [f32; 4],
+    weights: [f32; 3],
+    outline_width: f32,
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -33,8 +34,11 @@ struct Job {
 }
 
 impl BoundVertex {
-    pub fn new(&Vertex { position, normal, joints: [a, b, c, d], weights, .. }: &Vertex) -> Self {
-        Self { position, joints_01: [a, b], normal, joints_23: [c, d], weights }
+    pub fn new(
+        &Vertex { position, normal, joints: [a, b, c, d], weights: [x, y, z, _], .. }: &Vertex,
+        outline_width: f32,
+    ) -> Self {
+        Self { position, joints_01: [a, b], normal, joints_23: [c, d], weights: [x, y, z], outline_width }
     }
 }
 
@@ -85,7 +89,11 @@ impl Skinning {
         queue.write_buffer(&self.palette, 0, bytemuck::cast_slice(&self.palette_rows));
 
         let mut job = Job { vertex_count: model.vertex_count as u32, ..bytemuck::Zeroable::zeroed() };
-        for (slot, ball) in job.balls.iter_mut().zip(scene.balls.iter().filter(|ball| ball.radius_metres > 0.0)) {
+        for (slot, ball) in job
+            .balls
+            .iter_mut()
+            .zip(scene.balls.iter().filter(|ball| ball.radius_metres > 0.0 && scene.stage.self_shadows))
+        {
             *slot = ball.centre.extend(ball.radius_metres);
             job.ball_count += 1;
         }

@@ -76,14 +76,8 @@ fn covered(model: &GpuModel, scene: &Scene, margin: f32) -> Option<(Vec2, Vec2)>
     let mut corners =
         boxes.chain(floor).flat_map(|(bounds, to_clip)| bounds.corners().map(|corner| to_clip * corner.extend(1.0)));
     // An outline reaches past its mesh, by a width in metres or on the screen.
-    let widest = |on_screen| {
-        model
-            .materials
-            .iter()
-            .filter_map(|it| it.source.outline())
-            .filter(|it| it.on_screen == on_screen)
-            .fold(0.0, |most, it| it.width.max(most))
-    };
+    let widest =
+        |on_screen| model.outlines().filter(|it| it.on_screen == on_screen).fold(0.0, |most, it| it.width.max(most));
     let scale = Vec2::new(clip_from_model.x_axis.x, clip_from_model.y_axis.y) * 1.1;
     let (in_metres, on_screen) = (widest(false) * scale, widest(true) * scale / clip_from_model.y_axis.y);
     corners.try_fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(low, high), clip: Vec4| {

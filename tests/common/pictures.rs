@@ -27,12 +27,21 @@ pub fn peer_pose(seconds: f32) -> Pose {
 }
 
 /// With straight alpha, after a frame of each pose.
-pub fn draw(
+pub fn draw(avatar: (Model, Puppet), settings: &Settings, poses: impl IntoIterator<Item = Pose>) -> RgbaImage {
+    draw_from(None, avatar, settings, poses)
+}
+
+/// As [`draw`], with the camera moved to `eye`.
+pub fn draw_from(
+    eye: Option<Vec3>,
     (model, mut puppet): (Model, Puppet),
     settings: &Settings,
     poses: impl IntoIterator<Item = Pose>,
 ) -> RgbaImage {
     puppet.apply(settings);
+    let camera = &mut puppet.scene.stage.camera;
+    let eye = eye.unwrap_or(camera.eye);
+    camera.clip_from_model *= glam::Mat4::from_translation(std::mem::replace(&mut camera.eye, eye) - eye);
     poses.into_iter().for_each(|pose| puppet.step(&pose, settings, 1.0 / 60.0));
     let model = GpuModel::upload(Gpu::shared().unwrap(), model, &puppet.scene.stage).unwrap();
     let mut renderer = Renderer::new(Arc::new(model), &puppet.scene);

@@ -53,7 +53,7 @@ impl Eye {
     }
 
     fn disc(self, centre: Vec2, radius: f32, height: f32, color: impl Fn(f32) -> Vec4) -> Mesh {
-        Mesh::grid(14, 2, |around, out| {
+        Mesh::grid(12, 1, |around, out| {
             self.place((centre + Vec2::from_angle(around * TAU) * radius * out).extend(height), color(out))
         })
     }
@@ -97,8 +97,7 @@ impl Eye {
                     (eye.place(point, Vec4::new(0.3, 0.17, 0.1, 1.0)), 0.0018 + 0.001 * arch)
                 })
             });
-            let glint =
-                eye.disc(Vec2::new(-0.3, 0.44), 0.17, 0.2, |out| Vec3::splat(1.0 - 0.6 * out.powi(4)).extend(1.0));
+            let glint = eye.disc(Vec2::new(-0.3, 0.44), 0.17, 0.2, |out| Vec3::splat(1.0 - 0.3 * out).extend(1.0));
             holes
                 .map(|hole| eye.disc(hole, 0.11, 0.202, |_| Vec4::W))
                 .into_iter()

@@ -114,7 +114,7 @@ fn pom_fibres(centre: Vec3) -> Mesh {
         }
     }
     strands.sort_by(|a, b| a.0.total_cmp(&b.0));
-    strands.into_iter().filter(|(z, _)| *z > -0.55).map(|(_, strand)| strand).collect()
+    strands.into_iter().filter(|(z, _)| *z > -0.4).map(|(_, strand)| strand).collect()
 }
 
 pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {

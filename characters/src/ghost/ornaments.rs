@@ -56,7 +56,8 @@ pub fn add(glb: &mut Glb, materials: &Materials, root: usize) -> Vec<Value> {
         let parts = [
             (
                 materials.ornaments[color],
-                Mesh::sphere(6, radius).placed(Affine3A::from_translation(Vec3::NEG_Y * tether)),
+                Mesh::sphere(if radians.abs() < 1.9 { 6 } else { 4 }, radius)
+                    .placed(Affine3A::from_translation(Vec3::NEG_Y * tether)),
             ),
             (materials.brass, cap_and_loop(radius - tether)),
             (materials.thread, hanger(thread, hung.inverse().transform_vector3(-sheet::normal(radians, height)))),

@@ -21,8 +21,8 @@ struct Instance {
 /// # Safety
 /// `instance` is null, or came from `create` and has not been destroyed.
 pub(super) unsafe fn with_source<T: Copy>(instance: *mut c_void, fallback: T, body: impl FnOnce(&Source) -> T) -> T {
-    // SAFETY: the caller's promise. Only shared references are ever made.
     guarded(fallback, || {
+        // SAFETY: the caller's promise. Only shared references are ever made.
         unsafe { instance.cast::<Instance>().as_ref() }.map_or(fallback, |instance| body(&instance.source))
     })
 }
@@ -57,8 +57,8 @@ unsafe extern "C" fn get_defaults(data: *mut sys::obs_data_t) {
 }
 
 unsafe extern "C" fn get_properties(instance: *mut c_void) -> *mut sys::obs_properties_t {
-    // SAFETY: OBS passes our data, or null when it asks about the kind of source.
     guarded(null_mut(), || {
+        // SAFETY: OBS passes our data, or null when it asks about the kind of source.
         crate::dialog::build(unsafe { instance.cast::<Instance>().as_ref() }.map(|it| &*it.source)).0
     })
 }
