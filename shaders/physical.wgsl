@@ -3,7 +3,7 @@
 override SHADOW_TAPS: u32 = 0u;
 // A rough surface blurs the studio to a glow, which needs no cube map and no highlights.
 override GLOSSY: bool = true;
-// Metal can do without: it shows the studio's lamps anyway.
+// Without them, the studio's soft boxes still show in a glossy surface.
 override HAS_HIGHLIGHTS: bool = true;
 override CLOTH: bool = false;
 override TONE_MAPPED: bool = true;

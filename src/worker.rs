@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle, Thread};
 use std::time::{Duration, Instant};
 
-static THREADS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+static THREADS: Mutex<Vec<(JoinHandle<()>, Arc<AtomicBool>)>> = Mutex::new(Vec::new());
 
 const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(1);
 
@@ -48,8 +48,8 @@ impl Worker {
         let handle = spawned.inspect_err(|error| log::error!("cannot start the {name} thread: {error}")).ok();
         let thread = handle.as_ref().map(|handle| handle.thread().clone());
         let mut threads = THREADS.lock();
-        threads.retain(|handle| !handle.is_finished());
-        threads.extend(handle);
+        threads.retain(|(handle, _)| !handle.is_finished());
+        threads.extend(handle.map(|handle| (handle, flag.clone())));
         Self { stop: flag, thread }
     }
 
@@ -68,10 +68,12 @@ impl Drop for Worker {
     }
 }
 
-/// Waits for every thread to end. Every [`Worker`] must have been dropped.
+/// Ends every thread and waits for it. OBS unloads plugins before it destroys a source that something still holds.
 pub fn join_all() {
     let next = || THREADS.lock().pop();
-    while let Some(handle) = next() {
+    while let Some((handle, stop)) = next() {
+        stop.store(true, Ordering::Release);
+        handle.thread().unpark();
         // A panic was caught and logged inside the thread.
         handle.join().ok();
     }

@@ -82,15 +82,19 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
     }
     let is_phone = settings.input == InputKind::Phone;
     ["center", "release_phone"].into_iter().for_each(|button| dialog.find(button).set_visible(is_phone));
-    let named = |name: &String| (name.clone(), name.clone());
-    let none = (word("microphone_source.none"), String::new());
-    dialog.find("microphone_source").set_items([none].into_iter().chain(audio::source_names().iter().map(named)));
+    let microphones =
+        names_to_choose(word("microphone_source.none"), &audio::source_names(), &settings.microphone_source);
+    dialog.find("microphone_source").set_items(microphones);
 
     let Some(report) = source.map(|source| source.report(settings)) else { return };
     for (slot, spec) in TABLE.iter().filter(|spec| matches!(spec.kind, Kind::Expression)).enumerate() {
         let usual = report.expressions.get(slot).map(|name| Message::new("expression_n.usual").with("name", name));
-        let usual = (say(&usual.unwrap_or(Message::new("expression_n.empty"))), String::new());
-        dialog.find(spec.key).set_items([usual].into_iter().chain(report.expressions.iter().map(named)));
+        let usual = say(&usual.unwrap_or(Message::new("expression_n.empty")));
+        dialog.find(spec.key).set_items(names_to_choose(
+            usual,
+            &report.expressions,
+            settings.expression_slots()[slot].0,
+        ));
     }
     let mut problems = report.status.problems;
     let mut lines: Vec<_> = is_phone.then(|| where_to_send(settings.port)).into_iter().collect();
@@ -107,6 +111,17 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
     ] {
         dialog.find(key).set_lines(&messages.iter().map(say).collect::<Vec<_>>(), tone);
     }
+}
+
+/// The stored name is listed even while it is not there: OBS would otherwise replace it with the first item.
+fn names_to_choose(label_of_none: String, names: &[String], stored: &str) -> Vec<(String, String)> {
+    let is_absent = !stored.is_empty() && names.iter().all(|name| name != stored);
+    let absent = is_absent.then(|| (say(&Message::new("list.absent").with("name", stored)), stored.to_owned()));
+    [(label_of_none, String::new())]
+        .into_iter()
+        .chain(names.iter().map(|name| (name.clone(), name.clone())))
+        .chain(absent)
+        .collect()
 }
 
 /// Returns whether OBS should lay the dialog out again.

@@ -46,8 +46,11 @@ impl MicrophoneLink {
         (self.failed_attempts > 1).then(|| Message::new("problem.microphone").with("name", &self.wanted))
     }
 
-    /// The name in the settings and the source's name now, if the user has renamed it.
-    pub fn renamed(&self) -> Option<(String, String)> {
-        self.tap.as_ref().map(|tap| (self.wanted.clone(), tap.name())).filter(|(old, new)| old != new)
+    /// The source's new name, if the user has renamed the one that `stored` names. It is wanted by that name from now on.
+    pub fn follow_rename(&mut self, stored: &str) -> Option<String> {
+        let name =
+            self.tap.as_ref().map(AudioTap::name).filter(|name| stored == self.wanted && *name != self.wanted)?;
+        self.wanted.clone_from(&name);
+        Some(name)
     }
 }

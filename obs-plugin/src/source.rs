@@ -1,7 +1,8 @@
 //! One Ceetuber Avatar source.
 //!
-//! Locks: `engine` and `microphone` are never held while waiting for anything of OBS's that could be waiting for
-//! them, and `display` is only taken inside the graphics context.
+//! Locks: `engine` is never held across a libobs call that locks. The tick holds `microphone` while it takes OBS's list
+//! of sources, so nothing that OBS calls under that list may wait for it. `display` is only taken inside the graphics
+//! context.
 
 use crate::handover::{self, Display, Painter};
 use crate::microphone::MicrophoneLink;
@@ -69,6 +70,8 @@ pub struct Source {
     size: Mutex<UVec2>,
     awake_ticks: AtomicU32,
     journal: Mutex<Journal>,
+    /// When the dialog stops waiting for what is loading now. OBS asks it many times as it opens.
+    dialog_deadline: Mutex<Option<Instant>>,
 }
 
 /// What was last logged, so that each change is logged once.
@@ -91,6 +94,7 @@ impl Source {
             size: Mutex::default(),
             awake_ticks: AtomicU32::new(0),
             journal: Mutex::default(),
+            dialog_deadline: Mutex::default(),
         };
         source.update(data);
         source
@@ -114,8 +118,10 @@ impl Source {
         if data.get("version").is_none() {
             data.set("version", &FORMAT_VERSION.into(), Layer::Stored);
         }
-        let renamed = self.microphone.lock().renamed();
-        if let Some((_, name)) = renamed.filter(|(old, _)| data.settings().microphone_source == *old) {
+        // OBS saves under its list of sources. If the tick has the link just now, the next save gets the name.
+        if let Some(name) =
+            self.microphone.try_lock().and_then(|mut link| link.follow_rename(&data.settings().microphone_source))
+        {
             data.set("microphone_source", &name.into(), Layer::Stored);
         }
     }
@@ -158,6 +164,7 @@ impl Source {
             engine.animate(&pose, elapsed_seconds);
             engine.avatar().inspect(|avatar| self.painter.paint(&avatar.model, &avatar.puppet.scene));
         }
+        self.dialog_deadline.lock().take_if(|_| !engine.is_busy());
         self.journal.lock().note(self.handle, &engine);
     }
 
@@ -169,7 +176,7 @@ impl Source {
     /// For the dialog, whose `settings` OBS has not passed on yet. It may wait, so never call it from the tick.
     pub fn report(&self, settings: &Settings) -> Report {
         self.engine.lock().apply(settings.clone());
-        let deadline = Instant::now() + DIALOG_PATIENCE;
+        let deadline = *self.dialog_deadline.lock().get_or_insert_with(|| Instant::now() + DIALOG_PATIENCE);
         loop {
             let mut engine = self.engine.lock();
             if engine.swap_avatar() {

@@ -11,19 +11,12 @@ use crate::settings::{Color, Quality, Settings};
 const MODEL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/ghost/ghost.glb"));
 const RIG: &str = include_str!(concat!(env!("OUT_DIR"), "/ghost/rig.json"));
 
-const LUMINANCE: glam::Vec3 = glam::Vec3::new(0.2126, 0.7152, 0.0722);
-
 type Setting<T> = fn(&Settings) -> T;
 
 /// By how the material's name starts.
-const COLORS: [(&str, Setting<Color>); 7] = [
-    ("embroidery", |settings| {
-        Color(if settings.sheet_color.to_linear().dot(LUMINANCE) < 0.14 {
-            [0xf0, 0xe4, 0xd0]
-        } else {
-            [0x30, 0x20, 0x1a]
-        })
-    }),
+const COLORS: [(&str, Setting<Color>); 8] = [
+    ("embroidery", |settings| Color(if is_dark(settings) { [0xf0, 0xe4, 0xd0] } else { [0x4a, 0x34, 0x2a] })),
+    ("blush", |settings| Color(if is_dark(settings) { [0x94, 0x4c, 0x66] } else { [0xf9, 0x8e, 0x95] })),
     ("cotton", |settings| settings.sheet_color),
     ("felt", |settings| settings.hat_color),
     ("button", |settings| settings.button_color),
@@ -63,6 +56,10 @@ pub fn load() -> Result<(Model, Puppet), AvatarError> {
         ),
     };
     Ok((model, puppet))
+}
+
+fn is_dark(settings: &Settings) -> bool {
+    settings.sheet_color.to_linear().dot(glam::Vec3::new(0.2126, 0.7152, 0.0722)) < 0.14
 }
 
 fn matching<T>(names: impl Iterator<Item = String>, rules: &[(&str, Setting<T>)]) -> Vec<(usize, Setting<T>)> {

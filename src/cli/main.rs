@@ -90,5 +90,9 @@ fn main() -> ExitCode {
         }
     };
     ceetuber::worker::join_all();
-    result.inspect_err(|error| eprintln!("ceetuber: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    // The engine's errors spell their causes out, so a cause is added only if it is news.
+    let explain = |text: String, cause: String| if text.contains(&cause) { text } else { format!("{text}: {cause}") };
+    eprintln!("{}", error.chain().map(ToString::to_string).fold("ceetuber".into(), explain));
+    ExitCode::FAILURE
 }

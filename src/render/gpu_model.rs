@@ -34,6 +34,8 @@ pub struct GpuModel {
     pub(super) morphed_meshes: Vec<MorphedMesh>,
     /// For each joint, a box in bind space round the vertices that it pulls on.
     pub(super) joint_bounds: Vec<Bounds>,
+    /// For each joint, whether morphs can move those vertices out of its box.
+    pub(super) is_joint_morphed: Vec<bool>,
     pub(super) rest_bounds: Bounds,
     /// The centre and radius of the contact shadow.
     pub(super) ground: Vec4,
@@ -111,6 +113,7 @@ impl GpuModel {
             draws,
             edges: edges::of_model(&model),
             joint_bounds: joint_bounds(&model),
+            is_joint_morphed: is_joint_morphed(&model),
             morphed_meshes: MorphedMesh::group(model.morphs, &bound),
             materials: materials::upload(&gpu, model.materials, traits, &pictures),
             pictures,
@@ -231,6 +234,15 @@ fn outline_widths(model: &Model) -> Vec<f32> {
         }
     }
     widths
+}
+
+fn is_joint_morphed(model: &Model) -> Vec<bool> {
+    let mut is_morphed = vec![false; model.joints.len()];
+    let moved = model.morphs.iter().flat_map(|morph| &morph.deltas);
+    moved
+        .flat_map(|delta| model.vertices[delta.vertex as usize].joints)
+        .for_each(|joint| is_morphed[usize::from(joint)] = true);
+    is_morphed
 }
 
 fn joint_bounds(model: &Model) -> Vec<Bounds> {

@@ -4,7 +4,7 @@ use super::Gpu;
 use super::gpu::view;
 use super::pipelines::Surface;
 use crate::model::Material;
-use crate::model::material::{Alpha, Channel, SHADER_SLOT_COUNT, Sampling, Shading, Slot, Texture, Tint, Toon, Wrap};
+use crate::model::material::{Alpha, Channel, SHADER_SLOT_COUNT, Sampling, Shading, Slot, Texture, Tint, Wrap};
 use crate::model::picture::Picture;
 use crate::scene::Stage;
 use crate::settings::Quality;
@@ -137,24 +137,14 @@ fn uniform(material: &Material, traits: Traits) -> MaterialUniform {
         uniform.occlusion_strength = physical.occlusion_strength;
     }
     if let Some(toon) = material.toon() {
-        let Toon {
-            shading_shift,
-            shading_shift_scale,
-            toony,
-            ambient_evenness,
-            rim_power,
-            rim_lift,
-            rim_lighting_mix,
-            ..
-        } = toon;
         uniform.toon = [
-            shading_shift,
-            shading_shift_scale,
-            toony,
-            ambient_evenness,
-            rim_power,
-            rim_lift,
-            rim_lighting_mix,
+            toon.shading_shift,
+            toon.shading_shift_scale,
+            toon.toony,
+            toon.ambient_evenness,
+            toon.rim_power,
+            toon.rim_lift,
+            toon.rim_lighting_mix,
             toon.outline_lighting_mix,
         ];
         uniform.uv_speeds = toon.uv_speeds;
@@ -205,7 +195,7 @@ impl GpuMaterial {
             surface.tone_mapped = physical.is_tone_mapped;
             surface.glossy = self.is_glossy();
             surface.probed = surface.glossy && has_probe;
-            surface.has_highlights = stage.quality != Quality::Low || physical.metallic < 1.0;
+            surface.has_highlights = stage.quality != Quality::Low;
             surface.cloth = physical.sheen_color != Vec3::ZERO;
             let may_simplify = self.traits.is_finely_divided && !surface.double_sided;
             surface.shadowed_at_vertices = may_simplify && stage.quality != Quality::High;

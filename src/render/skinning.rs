@@ -89,11 +89,7 @@ impl Skinning {
         queue.write_buffer(&self.palette, 0, bytemuck::cast_slice(&self.palette_rows));
 
         let mut job = Job { vertex_count: model.vertex_count as u32, ..bytemuck::Zeroable::zeroed() };
-        for (slot, ball) in job
-            .balls
-            .iter_mut()
-            .zip(scene.balls.iter().filter(|ball| ball.radius_metres > 0.0 && scene.stage.self_shadows))
-        {
+        for (slot, ball) in job.balls.iter_mut().zip(scene.balls.iter().filter(|ball| ball.radius_metres > 0.0)) {
             *slot = ball.centre.extend(ball.radius_metres);
             job.ball_count += 1;
         }

@@ -66,8 +66,9 @@ impl WindowTracker {
 /// A skinned vertex is a weighted mean of points in its joints' boxes, so it cannot leave this rectangle.
 fn covered(model: &GpuModel, scene: &Scene, margin: f32) -> Option<(Vec2, Vec2)> {
     let clip_from_model = scene.stage.camera.clip_from_model;
-    let joints = model.joint_bounds.iter().zip(&scene.palette).filter(|(bounds, _)| !bounds.is_empty());
-    let boxes = joints.map(|(bounds, matrix)| {
+    let joints = model.joint_bounds.iter().zip(&model.is_joint_morphed).zip(&scene.palette);
+    let boxes = joints.filter(|((bounds, _), _)| !bounds.is_empty()).map(|((bounds, is_morphed), matrix)| {
+        let margin = if *is_morphed { margin } else { 0.0 };
         (Bounds { min: bounds.min - margin, max: bounds.max + margin }, clip_from_model * *matrix)
     });
     let (centre, reach) = (model.ground.truncate(), Vec3::new(1.0, 0.0, 1.0) * model.ground.w);

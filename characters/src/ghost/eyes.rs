@@ -109,11 +109,13 @@ impl Eye {
 
     /// The dimple that the thread pulls in the cloth.
     pub fn dimple(self) -> Mesh {
-        let radius = if self.shut_arch.is_some() { 0.0 } else { 1.42 };
         Mesh::grid(20, 4, |around, out| {
-            let reach = (0.55 + 0.45 * out) * radius * (1.0 + 0.05 * out * (around * TAU * 7.0).sin());
-            let point = Vec2::new(0.06, -0.1) + Vec2::from_angle(around * TAU) * reach;
-            self.place(point.extend(-0.03), Vec4::ONE.with_w(0.85 * (1.0 - out).powf(1.6)))
+            let reach = (0.55 + 0.45 * out) * 1.42 * (1.0 + 0.05 * out * (around * TAU * 7.0).sin());
+            let open = Vec2::new(0.06, -0.1) + Vec2::from_angle(around * TAU) * reach;
+            // Shut, it is a thin shadow under the arc.
+            let shut = Vec2::new(open.x * 0.72, self.lid_edge(open.x * 0.72) + 0.13 * open.y - 0.07);
+            let point = if self.shut_arch.is_some() { shut } else { open };
+            self.place(point.extend(-0.04), Vec4::ONE.with_w(0.85 * (1.0 - out).powf(1.6)))
         })
     }
 
@@ -125,7 +127,10 @@ impl Eye {
             eye.place(Vec3::new(x, top.lerp(eye.lid_edge(x), down), height), Vec4::ONE).position
         };
         let shut = Self { shut_arch: Some(-0.5), scale: 1.0, ..self };
-        let painted = |across: f32, down: f32| sheet::on_face(spread(shut, across, down, 0.0).truncate());
+        let painted = |across: f32, down: f32| {
+            sheet::on_face(spread(shut, across, down, 0.0).truncate())
+                .shaded(1.0 - 0.3 * down * down * (across * PI).sin())
+        };
         let mut mesh = Mesh::grid(12, 3, painted);
         for (index, vertex) in mesh.vertices.iter_mut().enumerate() {
             vertex.position = spread(self, (index % 13) as f32 / 12.0, (index / 13) as f32 / 3.0, self.lid_height());
@@ -143,7 +148,7 @@ impl Eye {
             eye.centre.extend(LIFT) + Vec3::new(x, eye.lid_edge(x), eye.lid_height() + 0.08) * RADIUS * eye.scale
         };
         let shut = Self { shut_arch: self.shut_arch.or(Some(-0.5)), ..self };
-        let mut mesh = satin_stitch(0.0058, 20, |along| path(shut, along));
+        let mut mesh = satin_stitch(0.0066, 20, |along| path(shut, along));
         if self.shut_arch.is_none() {
             let thin = satin_stitch(0.0, 20, |along| path(self, along));
             mesh.vertices.iter_mut().zip(thin.vertices).for_each(|(vertex, thin)| vertex.position = thin.position);

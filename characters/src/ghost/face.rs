@@ -29,8 +29,8 @@ pub fn satin_stitch(radius: f32, segments: u32, path: impl Fn(f32) -> Vec3) -> M
     });
     for (index, vertex) in mesh.vertices.iter_mut().enumerate() {
         let twist = (TAU * ((index % 7) as f32 / 6.0 + (index / 7) as f32 / 3.0)).sin();
-        vertex.position += vertex.normal * radius * 0.09 * twist;
-        *vertex = vertex.shaded(0.7 + 0.3 * twist);
+        vertex.position += vertex.normal * radius * 0.14 * twist;
+        *vertex = vertex.shaded(0.56 + 0.44 * twist);
     }
     mesh
 }
@@ -47,7 +47,8 @@ fn brow(side: f32, [inner, outer]: [f32; 2]) -> Mesh {
 fn blush(side: f32) -> Mesh {
     Mesh::grid(14, 4, |around, out| {
         let point = CHEEK * Vec2::new(side, 1.0) + Vec2::from_angle(around * TAU) * Vec2::new(0.068, 0.056) * out;
-        on_face(point.extend(0.002), Vec4::ONE.with_w(0.6 * (1.0 - out * out).powi(3)))
+        let weave = super::sheet::on_face(point).uv;
+        Vertex { uv: weave, ..on_face(point.extend(0.002), Vec4::ONE.with_w(0.6 * (1.0 - out * out).powi(3))) }
     })
 }
 
@@ -75,16 +76,25 @@ impl Mouth {
     /// Dark felt, with a tongue laid on it.
     fn inside(self) -> Mesh {
         let across = |share: f32| -(share * PI).cos();
+        let felted = |x: f32, down: f32, height: f32, color: Vec4| Vertex {
+            uv: Vec2::new(x, down) * 0.11,
+            ..on_face(self.point(x, down).extend(height), color)
+        };
+        // It is darkest under the upper lip.
         let felt = Mesh::grid(14, 2, |share, down| {
-            on_face(self.point(across(share), down).extend(0.003), Vec4::new(0.06, 0.006, 0.012, 1.0))
+            felted(across(share), down, 0.003, Vec4::new(0.2, 0.02, 0.035, 1.0)).shaded(0.12 + 0.88 * down)
         });
-        let tongue = Mesh::grid(10, 2, |share, down| {
-            let (x, top) =
-                (across(share) * 0.74, 1.0 - 0.42 * (share * PI).sin() + 0.05 * crate::bell(share - 0.5, 0.06));
-            on_face(self.point(x, top + (1.0 - top) * down).extend(0.0042), Vec4::new(0.8, 0.17, 0.2, 1.0))
-                .shaded(1.0 - 0.25 * down)
+        let tongue = Mesh::grid(10, 3, |share, down| {
+            let top = 1.0 - 0.44 * (share * PI).sin() + 0.05 * crate::bell(share - 0.5, 0.06);
+            let plump = (share * PI).sin().max(0.0).sqrt() * (0.35 + 0.65 * (down * PI).sin());
+            felted(across(share) * 0.74, top + (1.0 - top) * down, 0.0042, Vec4::new(1.0, 0.24, 0.27, 1.0))
+                .shaded(0.5 + 0.5 * plump)
         });
-        [felt, tongue].into_iter().collect::<Mesh>().mapped(|vertex| Vertex { normal: Vec3::Z, ..vertex })
+        [felt, tongue].into_iter().collect::<Mesh>().mapped(|vertex| Vertex {
+            normal: Vec3::Z,
+            tangent: Vec3::X,
+            ..vertex
+        })
     }
 
     fn lips(self) -> Mesh {
@@ -153,7 +163,7 @@ pub fn add(glb: &mut Glb, materials: &Materials, head: usize, rig: &mut Value) {
         node,
         None,
         &[
-            morphed(materials.thread, rest, &targets, Mouth::inside),
+            morphed(materials.mouth_felt, rest, &targets, Mouth::inside),
             morphed(materials.embroidery, rest, &targets, Mouth::lips),
         ],
         &names(&targets),

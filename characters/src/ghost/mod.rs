@@ -35,6 +35,8 @@ struct Materials {
     /// The lines of the face, which turn pale on a dark sheet.
     embroidery: usize,
     blush: usize,
+    /// White too.
+    mouth_felt: usize,
     button: usize,
     brass: usize,
     ornaments: [usize; 3],
@@ -48,6 +50,14 @@ impl Materials {
         let [cotton, felt, lining] =
             [("cotton", white, cloth::cotton()), ("felt", red, cloth::felt()), ("lining", cream, cloth::knit())]
                 .map(|(name, color, points)| cloth::material(glb, name, color, &points));
+        let dyed = |cloth: &Value, name: &str, color: Vec3| {
+            let mut material = cloth.clone();
+            (material["name"], material["pbrMetallicRoughness"]["baseColorFactor"]) =
+                (name.into(), json!(color.extend(1.0)));
+            material
+        };
+        let (blush, mouth_felt) =
+            (dyed(&cotton, "blush", Vec3::new(0.95, 0.27, 0.3)), dyed(&felt, "mouth felt", Vec3::ONE));
         let see_through = |mut material: Value| {
             material["alphaMode"] = "BLEND".into();
             material
@@ -74,8 +84,9 @@ impl Materials {
             brass: add(smooth("brass", [0.9, 0.66, 0.3], 1.0, 0.3)),
             button: add(smooth("button", [0.02, 0.012, 0.01], 0.0, 0.3)),
             thread: add(cloth::plain("thread", Vec3::ONE)),
-            embroidery: add(cloth::plain("embroidery", Vec3::new(0.03, 0.014, 0.01))),
-            blush: add(see_through(cloth::plain("blush", Vec3::new(0.95, 0.27, 0.3)))),
+            embroidery: add(cloth::plain("embroidery", Vec3::new(0.07, 0.034, 0.024))),
+            blush: add(see_through(blush)),
+            mouth_felt: add(mouth_felt),
             wool: add(cloth::plain("wool", cream)),
             shade: add(shade),
             cotton_fibres: add(see_through(cloth::plain("cotton fuzz", white))),
@@ -119,7 +130,7 @@ pub fn generate() -> Character {
         "head": { "bone": "head", "lean": 0.55, "breath_metres": 0.007 },
         "rings": rings.collect::<Vec<_>>(),
         "pendulums": ornaments::add(&mut glb, &materials, root),
-        "framing": { "whole": shot(0.02, 0.66, 1.62), "bust": shot(0.06, 0.87, 1.22), "face": shot(0.0, 0.72, 0.76) },
+        "framing": { "whole": shot(0.02, 0.66, 1.62), "bust": shot(0.05, 0.78, 1.26), "face": shot(0.08, 0.86, 0.96) },
     });
     hat::add(&mut glb, &materials, head, &mut rig);
     face::add(&mut glb, &materials, head, &mut rig);

@@ -204,7 +204,7 @@ pub fn loose_threads() -> Mesh {
         Mesh::tube(4, 12, Vec3::Z, |along| {
             let curl = ((along * 7.0 + radians * 3.0).sin() * 0.0045 + radians.signum() * 0.012 * along) * along;
             let position = root.position + Vec3::new(curl, -length * along, 0.006 * along.sqrt());
-            (Vertex { position, uv: Vec2::ZERO, color: Vec4::ONE, ..root }, 0.0017 - 0.0005 * along)
+            (Vertex { position, color: Vec4::ONE, ..root }, 0.0017 - 0.0005 * along)
         })
     };
     [(-1.12, 0.046), (-0.5, 0.036), (0.6, 0.05)].map(thread).into_iter().collect()

@@ -63,3 +63,31 @@ fn a_preset_goes_out_and_in_through_the_dialog_and_a_broken_one_changes_nothing(
     let log = obs.quit();
     assert!(log.contains("Nothing was changed") && log.contains("mon thème 100%s.json"), "{log}");
 }
+
+#[test]
+fn opening_the_dialog_keeps_choices_that_are_absent_and_a_renamed_microphone_is_followed() {
+    let Some(desk) = Desk::new() else { return };
+    let mut obs = desk.start();
+    obs.add_avatar("ghost", json!({ "microphone_source": "first", "expression_2": "from another model" }));
+    first_features(&mut obs, "ghost");
+    obs.request("OpenInputPropertiesDialog", json!({ "inputName": "ghost" }));
+    until("the missing microphone is reported", || obs.log().contains("no audio source named"));
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    let stored = obs.settings("ghost");
+    assert_eq!([&stored["microphone_source"], &stored["expression_2"]], ["first", "from another model"]);
+    obs.quit();
+
+    let mut obs = desk.start();
+    obs.add("first", "ffmpeg_source", json!({}));
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    for (old, new) in [("first", "second"), ("second", "third")] {
+        obs.request("SetInputName", json!({ "inputName": old, "newInputName": new }));
+        until("the new name is stored when OBS saves", || {
+            // Adding a scene makes it save.
+            obs.request("CreateScene", json!({ "sceneName": format!("scene {}", fastrand::u64(..)) }));
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            obs.settings("ghost")["microphone_source"] == new
+        });
+    }
+    obs.quit();
+}
