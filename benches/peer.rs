@@ -12,7 +12,7 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const FRAMES: u32 = 100;
+const FRAMES: u32 = 80;
 
 /// The peer has taken this many steps before the frames that it is asked for.
 const PEER_LEAD_FRAMES: u32 = 81;
@@ -33,7 +33,11 @@ fn figures(command: &mut Command) -> Option<Value> {
 }
 
 fn peer(model: &Path, frames: u32) -> Option<Value> {
-    figures(Command::new("node").args(["bench.js", "llvmpipe"]).arg(model).arg(frames.to_string()))
+    peer_script("bench.js", model, frames)
+}
+
+fn peer_script(script: &str, model: &Path, frames: u32) -> Option<Value> {
+    figures(Command::new("node").args([script, "llvmpipe"]).arg(model).arg(frames.to_string()))
 }
 
 fn ours(settings: &[&str]) -> Value {
@@ -83,37 +87,62 @@ fn mannequin(scale: usize) -> PathBuf {
     path
 }
 
+/// The peer measures a model after one step of its springs, so its bust can be a little smaller than ours.
+fn ours_framed_as(theirs: Option<&Value>, model: &Path, width: u32, zoom: f64) -> Value {
+    let (_, mut puppet) = Choice::File(model.into()).load().unwrap();
+    puppet.apply(&as_the_peer(width, 1080));
+    let zoom = zoom * theirs.map_or(1.0, |it| f64::from(puppet.scene.stage.camera.eye.z) / number(it, "/camera/2"));
+    ours(&[
+        "avatar=model",
+        &format!("model_path={}", model.display()),
+        &format!("width={width}"),
+        &format!("zoom={zoom}"),
+        "body_follow=0",
+        "gain_lean=0",
+    ])
+}
+
+fn square() {
+    println!("\n| 1080x1080, filled: peer / ours | Covered | CPU ms a frame |\n|---|---|---|");
+    for model in ["godette", "boomboxhead"].map(|name| fixture(&format!("vrm0/{name}.vrm"))) {
+        let run = peer_script("square.js", &model, FRAMES / 2).unwrap();
+        let (theirs, own) = (
+            number(&run, "/cpuMsPerFrame"),
+            number(&ours_framed_as(Some(&run), &model, 1080, 3.0), "/cpu_ms_per_frame"),
+        );
+        println!(
+            "| {} | {:.0} % | {theirs:.0} / {own:.1} = {:.1}x |",
+            name(&model),
+            number(&run, "/coverage") * 100.0,
+            theirs / own
+        );
+    }
+}
+
 fn models() {
     println!(
-        "\n| 1920x1080 bust: peer / ours | CPU ms a frame | Update, µs | File to first frame, ms |\n|---|---|---|---|"
+        "\n| 1920x1080 bust: peer / ours | CPU ms a frame | Update, µs | File to first frame, ms | The peer's memory, MiB |\n|---|---|---|---|---|"
     );
     let fixtures =
         ["godette", "boomboxhead", "churro", "chill_penguin"].map(|name| fixture(&format!("vrm0/{name}.vrm")));
     for model in fixtures.into_iter().chain([mannequin(1), mannequin(10)]) {
-        let frames = if model.ends_with("mannequin_x10.vrm") { 10 } else { FRAMES };
-        let (theirs, update) = (peer(&model, frames), figures(Command::new("node").arg("cpu.js").arg(&model)));
-        // The peer measures a model after one step of its springs, so its bust can be a little smaller than ours.
-        let (_, mut puppet) = Choice::File(model.clone()).load().unwrap();
-        puppet.apply(&as_the_peer(1920, 1080));
-        let zoom =
-            theirs.as_ref().map_or(1.0, |it| f64::from(puppet.scene.stage.camera.eye.z) / number(it, "/camera/2"));
-        let own = ours(&[
-            "avatar=model",
-            &format!("model_path={}", model.display()),
-            "width=1920",
-            "height=1080",
-            &format!("zoom={zoom}"),
-        ]);
+        // The peer takes minutes over the largest, which is there to show how our own cost grows.
+        let is_compared = !model.ends_with("mannequin_x10.vrm");
+        let theirs = is_compared.then(|| peer(&model, FRAMES / 2)).flatten();
+        let update = figures(Command::new("node").arg("cpu.js").arg(&model));
+        let own = ours_framed_as(theirs.as_ref(), &model, 1920, 1.0);
         let cell = |theirs: Option<f64>, own: f64| {
-            theirs
-                .map_or(format!("failed / {own:.1}"), |theirs| format!("{theirs:.0} / {own:.1} = {:.1}x", theirs / own))
+            theirs.map_or(format!("not run / {own:.1}"), |theirs| {
+                format!("{theirs:.0} / {own:.1} = {:.1}x", theirs / own)
+            })
         };
         println!(
-            "| {} | {} | {} | {} |",
+            "| {} | {} | {} | {} | {} |",
             name(&model),
             cell(theirs.as_ref().map(|it| number(it, "/cpuMsPerFrame")), number(&own, "/cpu_ms_per_frame")),
             cell(update.map(|it| number(&it, "/updateMs/median") * 1e3), number(&own, "/simulation_us/median")),
             cell(theirs.as_ref().map(|it| number(it, "/loadMs")), number(&own, "/first_frame_ms")),
+            theirs.as_ref().map_or(0.0, |it| number(it, "/pssMiB")),
         );
     }
 }
@@ -172,7 +201,7 @@ fn pictures() {
 
 fn main() {
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    for (part, run) in [("ghost", ghost as fn()), ("models", models), ("pictures", pictures)] {
+    for (part, run) in [("ghost", ghost as fn()), ("models", models), ("square", square), ("pictures", pictures)] {
         if chosen.as_ref().is_none_or(|chosen| chosen == part) {
             run();
         }

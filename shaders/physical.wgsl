@@ -1,8 +1,10 @@
 // glTF's metallic-roughness model, with sheen for cloth, lit by three lamps and the studio.
 
 override SHADOW_TAPS: u32 = 0u;
-// A rough surface blurs the studio to a glow, which needs no cube map and no highlights.
+// A rough surface blurs every light to a glow. A glossy one has the key light's highlight, and a mirror shows the
+// studio and all three lamps.
 override GLOSSY: bool = true;
+override MIRROR: bool = true;
 // Without them, the studio's soft boxes still show in a glossy surface.
 override HAS_HIGHLIGHTS: bool = true;
 override CLOTH: bool = false;
@@ -118,14 +120,18 @@ fn radiance(point: Point, view: vec3f, reflection: vec3f) -> vec3f {
     let reflectance = head_on * (fit.z - 1.04 * edge) + (fit.w + 1.04 * edge);
     let arriving = lamps * saturate(normal * toward) + surroundings;
     let diffuse = point.base * (1.0 - point.metallic) * arriving;
-    if !GLOSSY {
+    // No lamp is a point, so no highlight is smaller than this.
+    let widened = max(point.roughness, 0.22);
+    if !GLOSSY || (!MIRROR && !HAS_HIGHLIGHTS) {
         return diffuse + arriving * reflectance;
+    }
+    if !MIRROR {
+        let others = arriving - lamps[0] * saturate(dot(normal, toward[0]));
+        return diffuse + others * reflectance + lamps[0] * highlight(normal, view, toward[0], widened, head_on);
     }
     if !HAS_HIGHLIGHTS {
         return diffuse + reflection * reflectance * point.openness;
     }
-    // No lamp is a point, so no highlight is smaller than this.
-    let widened = max(point.roughness, 0.22);
     return diffuse + reflection * reflectance * point.openness
         + lamps[0] * highlight(normal, view, toward[0], widened, head_on)
         + lamps[1] * highlight(normal, view, toward[1], widened, head_on)
@@ -161,7 +167,7 @@ fn physical(in: Surface, @builtin(front_facing) is_front: bool) -> @location(0) 
     }
     let view = unit(frame.eye - point.position);
     var reflection = vec3f(0.0);
-    if GLOSSY {
+    if MIRROR {
         reflection = mirrored(in, point.normal, view, point.roughness);
     }
     return finish(tone_mapped(radiance(point, view, reflection) + emitted(in)), base.a);

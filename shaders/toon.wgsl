@@ -11,14 +11,28 @@ override OUTLINE_IS_FLAT: bool = false;
 // Toon textures have their light painted in, so the studio gets a smaller part than it has on real materials.
 const TOON_AMBIENT = 0.7;
 
+fn swollen(position: vec3f, normal: vec4f) -> vec4f {
+    let per_screen = (position.z - frame.eye.z) * frame.metres_per_screen_at_one_metre;
+    let clip = frame.clip_from_model * vec4f(position + normal.xyz * normal.w * select(1.0, per_screen, normal.w < 0.0), 1.0);
+    // Where the width is zero, the outline must lose to the surface.
+    return clip + vec4f(0.0, 0.0, 1e-6 * clip.w, 0.0);
+}
+
+@vertex
+fn plain_outline_vertex(@location(0) position: vec4f, @location(1) normal: vec4f) -> @builtin(position) vec4f {
+    return swollen(position.xyz, normal);
+}
+
+@fragment
+fn plain_outline() -> @location(0) vec4f {
+    return finish(material.outline.rgb, 1.0);
+}
+
 @vertex
 fn toon_vertex(in: Vertex) -> Surface {
     var out = surface_at(in, 0u);
     if OUTLINE {
-        let width = in.normal.w * select(1.0, -out.clip.w * frame.metres_per_screen_at_one_metre, in.normal.w < 0.0);
-        out.clip = frame.clip_from_model * vec4f(in.position.xyz + in.normal.xyz * width, 1.0);
-        // Where the width is zero, the outline must lose to the surface.
-        out.clip.z += 1e-6 * out.clip.w;
+        out.clip = swollen(in.position.xyz, in.normal);
     }
     return out;
 }

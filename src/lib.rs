@@ -8,6 +8,7 @@ pub mod camera;
 pub mod color;
 pub mod engine;
 pub mod files;
+pub mod frame_cap;
 pub mod humanoid;
 pub mod input;
 pub mod model;

@@ -68,7 +68,9 @@ impl Light {
 impl Stage {
     pub fn new(settings: &Settings, camera: Camera, has_rig: bool) -> Self {
         Self {
-            size_pixels: UVec2::new(settings.width, settings.height),
+            size_pixels: (UVec2::new(settings.width, settings.height).as_vec2() * settings.render_scale / 100.0)
+                .round()
+                .as_uvec2(),
             quality: settings.quality,
             camera,
             lights: [

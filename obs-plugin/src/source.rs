@@ -11,6 +11,7 @@ use crate::obs::data::{Data, Layer};
 use crate::obs::graphics::Graphics;
 use ceetuber::avatars::Choice;
 use ceetuber::engine::Engine;
+use ceetuber::frame_cap::FrameCap;
 use ceetuber::pose::EXPRESSION_SLOTS;
 use ceetuber::settings::{FORMAT_VERSION, HandoverChoice, Settings};
 use ceetuber::status::Status;
@@ -66,6 +67,7 @@ pub struct Source {
     engine: Mutex<Engine>,
     microphone: Mutex<MicrophoneLink>,
     painter: Painter,
+    frame_cap: Mutex<FrameCap>,
     display: Mutex<Display>,
     size: Mutex<UVec2>,
     awake_ticks: AtomicU32,
@@ -91,6 +93,7 @@ impl Source {
             microphone: Mutex::default(),
             display: Mutex::new(Display::default()),
             painter,
+            frame_cap: Mutex::default(),
             size: Mutex::default(),
             awake_ticks: AtomicU32::new(0),
             journal: Mutex::default(),
@@ -162,7 +165,9 @@ impl Source {
         }
         if self.awake_ticks.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |ticks| ticks.checked_sub(1)).is_ok() {
             engine.animate(&pose, elapsed_seconds);
-            engine.avatar().inspect(|avatar| self.painter.paint(&avatar.model, &avatar.puppet.scene));
+            if self.frame_cap.lock().is_due(engine.settings().max_fps, elapsed_seconds) {
+                engine.avatar().inspect(|avatar| self.painter.paint(&avatar.model, &avatar.puppet.scene));
+            }
         }
         self.dialog_deadline.lock().take_if(|_| !engine.is_busy());
         self.journal.lock().note(self.handle, &engine);

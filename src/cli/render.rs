@@ -21,8 +21,9 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    // A still should be the same each time, and never caught in a blink.
-    let (mut engine, mut renderer) = offline::start(Settings { idle_motion: false, ..options.settings.settings()? })?;
+    // A still should be the size that was asked for, the same each time, and never caught in a blink.
+    let (mut engine, mut renderer) =
+        offline::start(Settings { idle_motion: false, render_scale: 100.0, ..options.settings.settings()? })?;
     if let Some(slot) = options.expression {
         engine.expression_key(usize::from(slot) - 1, true);
     }

@@ -66,7 +66,7 @@ impl GpuModel {
             let mut seen = std::collections::HashSet::new();
             keys.retain(|key| seen.insert(*key));
             crate::parallel::map(&keys, |key| gpu.pipelines.get(Key::Surface(*key)));
-            if uploaded.is_glossy() {
+            if uploaded.has_mirrors() {
                 gpu.fixtures.studio(&gpu);
             }
             Ok(uploaded)
@@ -157,8 +157,8 @@ impl GpuModel {
             .any(|toon| toon.uv_speeds != glam::Vec3::ZERO)
     }
 
-    pub(super) fn is_glossy(&self) -> bool {
-        self.draws.iter().any(|draw| self.materials[draw.material].is_glossy())
+    pub(super) fn has_mirrors(&self) -> bool {
+        self.draws.iter().any(|draw| self.materials[draw.material].is_mirror())
     }
 }
 

@@ -15,6 +15,9 @@ use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 /// Rougher than this, highlights and reflections are too broad to tell from a glow.
 const MATT_ROUGHNESS: f32 = 0.75;
 
+/// A surface that is not metal mirrors 4 % of the light. Rougher than this, the studio's shapes cannot be made out in it.
+const SATIN_ROUGHNESS: f32 = 0.33;
+
 const SHADOW_TAPS: u32 = 12;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -153,10 +156,16 @@ fn uniform(material: &Material, traits: Traits) -> MaterialUniform {
 }
 
 impl GpuMaterial {
-    pub fn is_glossy(&self) -> bool {
+    fn is_glossy(&self) -> bool {
         let Shading::Physical(physical) = self.source.shading else { return false };
         let may_vary = self.source.textures[Slot::MetallicRoughness as usize].is_some();
         physical.sheen_color == Vec3::ZERO && (physical.roughness < MATT_ROUGHNESS || may_vary)
+    }
+
+    /// Whether it shows the studio, which costs a cube map.
+    pub fn is_mirror(&self) -> bool {
+        let Shading::Physical(physical) = self.source.shading else { return false };
+        self.is_glossy() && (physical.metallic > 0.25 || physical.roughness < SATIN_ROUGHNESS)
     }
 
     /// For the picture itself. `has_probe` is whether the primitive has a reflection probe of its own.
@@ -194,7 +203,8 @@ impl GpuMaterial {
             surface.fragment = "physical";
             surface.tone_mapped = physical.is_tone_mapped;
             surface.glossy = self.is_glossy();
-            surface.probed = surface.glossy && has_probe;
+            surface.mirror = self.is_mirror();
+            surface.probed = surface.mirror && has_probe;
             surface.has_highlights = stage.quality != Quality::Low;
             surface.cloth = physical.sheen_color != Vec3::ZERO;
             let may_simplify = self.traits.is_finely_divided && !surface.double_sided;
@@ -224,12 +234,25 @@ impl GpuMaterial {
     /// From this material's own surface.
     pub fn outline_surface(&self, surface: Surface) -> Surface {
         let outline_is_flat = self.source.toon().is_some_and(|toon| toon.outline_lighting_mix == 0.0);
+        // Of a flat, solid outline the shader needs nothing but its colour.
+        let is_plain = outline_is_flat && !surface.masked && !surface.blended;
+        let surface = if is_plain {
+            Surface { fragment: "plain_outline", samples: surface.samples, writes_depth: true, ..Surface::default() }
+        } else {
+            surface
+        };
         Surface { outline: true, double_sided: false, outline_is_flat, ..surface }
     }
 
     /// For a reflection, where fine detail would not be seen.
     pub fn reflected_surface(&self, stage: &Stage) -> Surface {
         let surface = self.surface(stage, 1, false);
-        Surface { shadow_taps: 0, glossy: false, textures: surface.textures & 1 << Slot::Base as u32, ..surface }
+        Surface {
+            shadow_taps: 0,
+            glossy: false,
+            mirror: false,
+            textures: surface.textures & 1 << Slot::Base as u32,
+            ..surface
+        }
     }
 }

@@ -33,7 +33,7 @@ pub struct Probes {
 impl Probes {
     /// `None` if no visible ball is glossy.
     pub fn new(model: &GpuModel, scene: &Scene) -> Option<Self> {
-        let glossy = model.draws.iter().filter(|draw| model.materials[draw.material].is_glossy());
+        let glossy = model.draws.iter().filter(|draw| model.materials[draw.material].is_mirror());
         let parts = glossy.map(|draw| scene.parts[draw.primitive]).filter(|part| !part.is_hidden);
         let mut balls: Vec<_> = parts.filter_map(|part| part.ball).collect();
         balls.sort_unstable();

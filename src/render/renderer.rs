@@ -154,7 +154,7 @@ impl Renderer {
         Memory {
             meshes: buffers.into_iter().map(wgpu::Buffer::size).chain(self.edges.iter().map(|edges| edges.bytes)).sum(),
             textures: model.pictures.iter().map(texture_bytes).sum(),
-            studio: if model.is_glossy() { texture_bytes(model.gpu.fixtures.studio(&model.gpu)) } else { 0 },
+            studio: if model.has_mirrors() { texture_bytes(model.gpu.fixtures.studio(&model.gpu)) } else { 0 },
             probes: self.passes.probes.iter().map(|(probes, _)| texture_bytes(&probes.texture)).sum(),
             render_targets: attachments.map(|view| texture_bytes(view.texture())).sum(),
         }
@@ -197,7 +197,7 @@ impl Passes {
         });
         let maps = Maps {
             shadow: shadow.as_ref().map(|(map, ..)| map),
-            studio: model.is_glossy().then(|| gpu.fixtures.studio(gpu)),
+            studio: model.has_mirrors().then(|| gpu.fixtures.studio(gpu)),
             probes: probes.as_ref().map(|probes| &probes.texture),
         };
         Self {

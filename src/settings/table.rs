@@ -152,6 +152,8 @@ settings! {
         width: u32 = 1080, PIXELS, always;
         height: u32 = 1080, PIXELS, always;
         quality: Quality = Quality::Medium, Quality::KIND, always;
+        render_scale: f32 = 100.0, slider(25.0, 100.0, 1.0, Percent), always;
+        max_fps: u32 = 0, Kind::Integer { min: 0, max: 240, unit: Plain }, always;
         handover: HandoverChoice = HandoverChoice::Auto, HandoverChoice::KIND, always;
         relay_port: u16 = 0, Kind::Integer { min: 0, max: 65535, unit: Plain }, always;
     }

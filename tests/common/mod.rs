@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 /// Written past the test runner's capture, so that a skip is always seen.
 pub fn skipped(reason: &str) {
-    writeln!(std::io::stderr(), "SKIPPED {}: {reason}", std::thread::current().name().unwrap_or_default()).unwrap();
+    writeln!(std::io::stderr(), "SKIPPED {}: {reason}", std::thread::current().name().unwrap_or_default()).ok();
 }
 
 /// A file of the corpus of real captures and models. `CEETUBER_CORPUS` may name `fixtures` or the folder above it.

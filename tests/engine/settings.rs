@@ -137,3 +137,14 @@ proptest! {
         prop_assert!((64..=4096).contains(&read.width) && read.port > 0);
     }
 }
+
+#[test]
+fn a_frame_cap_draws_its_share_of_uneven_ticks() {
+    for (limit, expected) in [(0, 600), (30, 300), (45, 450), (240, 600)] {
+        let mut cap = ceetuber::frame_cap::FrameCap::default();
+        assert_eq!(
+            (0..600).filter(|tick| cap.is_due(limit, 1.0 / 60.0 + [0.0004, -0.0004][tick % 2])).count(),
+            expected
+        );
+    }
+}

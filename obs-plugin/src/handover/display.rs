@@ -39,7 +39,7 @@ impl Display {
             Pixels::Copied(_) => self.copy.as_ref(),
         };
         if let Some(texture) = texture {
-            // Just after a resize, the last frame is stretched until the next one arrives.
+            // The frame is stretched under a render scale, and just after a resize.
             graphics.draw(texture, frame.window.origin.as_vec2(), source_size.as_vec2() / frame.picture_size.as_vec2());
         }
     }

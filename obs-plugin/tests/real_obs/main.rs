@@ -5,6 +5,7 @@
 mod alpha;
 #[path = "../../../tests/common/mod.rs"]
 mod common;
+mod load;
 mod models;
 mod obs;
 mod stored;

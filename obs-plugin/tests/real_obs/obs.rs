@@ -190,6 +190,20 @@ impl Obs<'_> {
         image::load_from_memory(&BASE64_STANDARD.decode(encoded).unwrap()).unwrap().into_rgba8()
     }
 
+    /// Encoded, and taken at the start of each of OBS's next frames.
+    #[allow(dead_code, reason = "the benchmark uses it")]
+    pub fn screenshots_each_frame(&mut self, name: &str, frames: usize) -> Vec<Value> {
+        let look = json!({ "requestType": "GetSourceScreenshot", "requestData": { "sourceName": name, "imageFormat": "bmp" } });
+        let wait = json!({ "requestType": "Sleep", "requestData": { "sleepFrames": 1 } });
+        let requests: Vec<_> = (0..frames).flat_map(|_| [look.clone(), wait.clone()]).collect();
+        let answer = self.exchange(8, json!({ "requestId": "1", "executionType": 1, "requests": requests }));
+        answer["results"].as_array().unwrap().iter().step_by(2).map(|result| result["responseData"].clone()).collect()
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.process.0.id()
+    }
+
     pub fn log(&self) -> String {
         String::from_utf8_lossy(&std::fs::read(self.desk.path("log.txt")).unwrap()).into()
     }
@@ -201,11 +215,7 @@ impl Obs<'_> {
         // Stock OBS 29 sometimes crashes if it is stopped just after a client has left.
         std::thread::sleep(Duration::from_secs(1));
         assert!(
-            Command::new("sh")
-                .args(["-c", "kill -INT $0", &self.process.0.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
+            Command::new("sh").args(["-c", "kill -INT $0", &self.process_id().to_string()]).status().unwrap().success()
         );
         let status = eventually("OBS exits", || self.process.0.try_wait().unwrap());
         let log = self.log();
