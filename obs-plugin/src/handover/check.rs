@@ -2,7 +2,7 @@
 //! It keeps drivers that we could never try from garbling anyone's stream.
 
 use super::shared::{self, Fence};
-use crate::obs::graphics::{Graphics, Staged};
+use crate::obs::graphics::{Graphics, Staged, Texture};
 use ceetuber::render::Gpu;
 use glam::UVec2;
 use std::sync::Arc;
@@ -33,16 +33,14 @@ pub fn send(gpu: &Arc<Gpu>) -> Result<shared::Image, String> {
 
 /// On OBS's graphics thread, over two frames or more.
 pub struct Check {
-    _image: Arc<shared::Image>,
     staged: Staged,
     fence: Fence,
 }
 
 impl Check {
-    pub fn start(graphics: &Graphics, image: Arc<shared::Image>) -> Result<Self, String> {
-        let staged =
-            graphics.stage_drawn(&image.import(graphics)?.texture).ok_or("OBS could not draw the test pattern")?;
-        Ok(Self { _image: image, staged, fence: Fence::new(graphics) })
+    pub fn start(graphics: &Graphics, texture: &Texture) -> Result<Self, String> {
+        let staged = graphics.stage_drawn(texture).ok_or("OBS could not draw the test pattern")?;
+        Ok(Self { staged, fence: Fence::new(graphics) })
     }
 
     /// `None` until OBS's GPU work has finished.

@@ -7,12 +7,17 @@ use crate::obs::graphics::{Graphics, Texture};
 use ceetuber::render::readback::Readback;
 use glam::UVec2;
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+/// Long enough for any queued frame, yet a hung GPU cannot keep OBS from closing.
+const DRAIN_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Display {
     shown: Option<Frame>,
     /// Images that OBS's GPU queue may still be reading. Holding them keeps the painter from drawing into them.
     retiring: Vec<(Arc<shared::Image>, Fence)>,
+    /// Kept as long as their images: Mesa's software driver unmaps a deleted import under the draws that read it.
     imports: Vec<(Weak<shared::Image>, Imported)>,
     copy: Option<Texture>,
     check: Option<Check>,
@@ -47,9 +52,7 @@ impl Display {
     fn receive(&mut self, graphics: &Graphics, frame: &Frame) -> Result<(), String> {
         match &frame.pixels {
             Pixels::Shared(image) => {
-                if self.imported(image).is_none() {
-                    self.imports.push((Arc::downgrade(image), image.import(graphics)?));
-                }
+                self.import(graphics, image)?;
                 self.copy = None;
             }
             Pixels::Copied(rows) => {
@@ -65,6 +68,13 @@ impl Display {
         Ok(())
     }
 
+    fn import(&mut self, graphics: &Graphics, image: &Arc<shared::Image>) -> Result<&Texture, String> {
+        if self.imported(image).is_none() {
+            self.imports.push((Arc::downgrade(image), image.import(graphics)?));
+        }
+        Ok(self.imported(image).expect("it was just imported"))
+    }
+
     fn imported(&self, image: &Arc<shared::Image>) -> Option<&Texture> {
         self.imports
             .iter()
@@ -74,10 +84,23 @@ impl Display {
 
     fn run_check(&mut self, graphics: &Graphics, painter: &Painter) {
         if let Some(image) = painter.take_check() {
-            self.check = Check::start(graphics, image).map_err(|cause| painter.conclude_check(Err(cause))).ok();
+            let started = self.import(graphics, &image).and_then(|texture| Check::start(graphics, texture));
+            self.check = started.map_err(|cause| painter.conclude_check(Err(cause))).ok();
+            self.retiring.push((image, Fence::new(graphics)));
         } else if let Some(verdict) = self.check.as_ref().and_then(|check| check.verdict(graphics)) {
             self.check = None;
             painter.conclude_check(verdict);
+        }
+    }
+}
+
+impl Drop for Display {
+    /// Lets OBS's queued draws finish with the imports. It waits outside the graphics context, so OBS draws on.
+    fn drop(&mut self) {
+        let (fence, deadline) = (Graphics::enter(Fence::new), Instant::now() + DRAIN_PATIENCE);
+        let is_reading = |fence: &Fence| Graphics::enter(|graphics| fence.has_passed(graphics)) == Some(false);
+        while fence.as_ref().is_some_and(is_reading) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
         }
     }
 }

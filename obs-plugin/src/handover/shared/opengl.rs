@@ -7,6 +7,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::os::fd::{IntoRawFd, OwnedFd};
 use std::sync::OnceLock;
 
+const SYNC_FLUSH_COMMANDS: u32 = 0x1;
 const EXTENSIONS: u32 = 0x1f03;
 const NUM_EXTENSIONS: u32 = 0x821d;
 const SRGB8_ALPHA8: u32 = 0x8c43;
@@ -133,11 +134,12 @@ impl Fence {
         Self(gl(graphics).map_or(std::ptr::null_mut(), |gl| unsafe { (gl.fence_sync)(SYNC_GPU_COMMANDS_COMPLETE, 0) }))
     }
 
-    /// Never waits. OBS flushes its queue each frame, so the point is always reached.
+    /// Never waits. It flushes the queue, so the point is reached even if OBS has stopped drawing.
     pub fn has_passed(&self, graphics: &Graphics) -> bool {
         // SAFETY: OBS's context is current, and the fence is alive.
         self.0.is_null()
-            || gl(graphics).is_none_or(|gl| unsafe { (gl.client_wait_sync)(self.0, 0, 0) } != TIMEOUT_EXPIRED)
+            || gl(graphics)
+                .is_none_or(|gl| unsafe { (gl.client_wait_sync)(self.0, SYNC_FLUSH_COMMANDS, 0) } != TIMEOUT_EXPIRED)
     }
 }
 
