@@ -44,7 +44,7 @@ fn cpu_percent(obs: &Obs) -> f64 {
 /// The median and 99th percentile of a line of OBS's profiler.
 fn profiled(log: &str, name: &str) -> String {
     let line = log.lines().find(|line| line.contains(&format!("{name}: min="))).unwrap();
-    let figure = |label: &str| line.split_once(label).unwrap().1.split(' ').next().unwrap().to_owned();
+    let figure = |label: &str| line.split_once(label).unwrap().1.split(char::is_whitespace).next().unwrap().to_owned();
     format!("{} / {}", figure("median="), figure("99th percentile="))
 }
 
@@ -100,6 +100,7 @@ fn main() {
         "\n| In OBS | Appears, s | Memory added, MiB | Tick, ms: median / 99th | OBS's whole render, ms | Hidden, % of a core |\n|---|---|---|---|---|---|"
     );
     cost("Ghost, 1080x1080", json!({ "width": 1080, "height": 1080 }));
+    cost("Ghost, 1080x1080, copied", json!({ "width": 1080, "height": 1080, "handover": "copy" }));
     for name in ["godette", "boomboxhead"] {
         let path = corpus(&format!("models/vrm0/{name}.vrm")).unwrap();
         cost(
