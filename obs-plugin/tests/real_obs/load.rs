@@ -56,3 +56,13 @@ fn an_overloaded_renderer_skips_frames_and_stays_in_real_time() {
     assert!(first_features(&mut obs, "ghost").x < rest - 100.0);
     obs.quit();
 }
+
+#[test]
+fn obs_closes_cleanly_with_many_draws_of_a_source_still_queued() {
+    let Some(desk) = Desk::new() else { return };
+    let mut obs = desk.start();
+    obs.add_avatar("face", json!({ "avatar": "rectangle", "idle_motion": true }));
+    first_features(&mut obs, "face");
+    (0..200).for_each(|_| drop(obs.request("CreateSceneItem", json!({ "sceneName": SCENE, "sourceName": "face" }))));
+    obs.quit();
+}
