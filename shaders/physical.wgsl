@@ -117,7 +117,9 @@ fn radiance(point: Point, view: vec3f, reflection: vec3f) -> vec3f {
     let head_on = mix(vec3f(0.04), point.base, point.metallic);
     let fit = point.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
     let edge = min(fit.x * fit.x, exp2(-9.28 * (1.0 - grazing))) * fit.x + fit.y;
-    let reflectance = head_on * (fit.z - 1.04 * edge) + (fit.w + 1.04 * edge);
+    // Light that bounces more than once among the facets. Without it, rough metal loses over half of its brightness.
+    let rebounds = 1.0 + head_on * (1.0 / (fit.z + fit.w) - 1.0);
+    let reflectance = (head_on * (fit.z - 1.04 * edge) + (fit.w + 1.04 * edge)) * rebounds;
     let arriving = lamps * saturate(normal * toward) + surroundings;
     let diffuse = point.base * (1.0 - point.metallic) * arriving;
     // No lamp is a point, so no highlight is smaller than this.
@@ -127,15 +129,15 @@ fn radiance(point: Point, view: vec3f, reflection: vec3f) -> vec3f {
     }
     if !MIRROR {
         let others = arriving - lamps[0] * saturate(dot(normal, toward[0]));
-        return diffuse + others * reflectance + lamps[0] * highlight(normal, view, toward[0], widened, head_on);
+        return diffuse + others * reflectance + lamps[0] * highlight(normal, view, toward[0], widened, head_on) * rebounds;
     }
     if !HAS_HIGHLIGHTS {
         return diffuse + reflection * reflectance * point.openness;
     }
-    return diffuse + reflection * reflectance * point.openness
-        + lamps[0] * highlight(normal, view, toward[0], widened, head_on)
+    let highlights = lamps[0] * highlight(normal, view, toward[0], widened, head_on)
         + lamps[1] * highlight(normal, view, toward[1], widened, head_on)
         + lamps[2] * highlight(normal, view, toward[2], widened, head_on);
+    return diffuse + reflection * reflectance * point.openness + highlights * rebounds;
 }
 
 @vertex

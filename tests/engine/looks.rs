@@ -87,6 +87,12 @@ fn a_matt_surface_shows_its_colour_by_the_cosine_with_or_without_normals() {
 }
 
 #[test]
+fn rough_white_metal_loses_no_light() {
+    // glTF's default material. It absorbs nothing, so it returns all that arrives, less the tone map's 0.04.
+    assert_color(Tiny::new().with("/materials/0", json!({})).centre_pixel(), [FACING - 0.04; 3]);
+}
+
+#[test]
 fn a_normal_map_tilts_light_to_the_right_and_upwards() {
     for (texel, cosine) in
         [([218, 128, 218], 0.816), ([128, 218, 218], 0.816), ([37, 128, 218], 0.0), ([128, 37, 218], 0.0)]
