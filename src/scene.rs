@@ -40,6 +40,8 @@ pub struct Ball {
 /// The part that changes only with the settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stage {
+    /// The size that it is shown at, before the render scale.
+    pub source_pixels: UVec2,
     pub size_pixels: UVec2,
     pub quality: Quality,
     pub camera: Camera,
@@ -67,10 +69,10 @@ impl Light {
 
 impl Stage {
     pub fn new(settings: &Settings, camera: Camera, has_rig: bool) -> Self {
+        let source_pixels = UVec2::new(settings.width, settings.height);
         Self {
-            size_pixels: (UVec2::new(settings.width, settings.height).as_vec2() * settings.render_scale / 100.0)
-                .round()
-                .as_uvec2(),
+            source_pixels,
+            size_pixels: (source_pixels.as_vec2() * settings.render_scale / 100.0).round().as_uvec2(),
             quality: settings.quality,
             camera,
             lights: [

@@ -16,7 +16,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use wgpu::BufferUsages;
 
-/// In a smaller picture, threads and strands are thinner than a pixel, and multisampling costs little.
+/// In a smaller source, threads and strands are thinner than a pixel. The render scale does not count, or lowering it
+/// would raise the cost.
 const MIN_SIDE_FOR_ONE_SAMPLE_PIXELS: u32 = 640;
 
 pub struct GpuModel {
@@ -126,7 +127,7 @@ impl GpuModel {
     /// With one sample, edges are smoothed from the geometry.
     pub(super) fn samples(&self, stage: &Stage) -> u32 {
         let is_small =
-            stage.size_pixels.min_element() < MIN_SIDE_FOR_ONE_SAMPLE_PIXELS && stage.quality != Quality::Low;
+            stage.source_pixels.min_element() < MIN_SIDE_FOR_ONE_SAMPLE_PIXELS && stage.quality != Quality::Low;
         // An outline under a pixel wide would break into dashes.
         let per_screen = stage.size_pixels.y as f32 / 2.0;
         let per_metre =

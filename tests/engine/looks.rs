@@ -216,3 +216,14 @@ fn the_ghost_looks_as_it_did_when_it_was_approved() {
         assert!(mean < 0.8 && worst < 8.0, "{name}: mean {mean}, 99th percentile {worst}");
     }
 }
+
+#[test]
+fn a_lower_render_scale_does_not_bring_in_multisampling() {
+    let target_bytes = |scale: &str| {
+        let mut bench = std::process::Command::new(env!("CARGO_BIN_EXE_ceetuber"));
+        let output = bench.args(["bench", "--frames", "1", "--set", scale]).output().unwrap();
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()["gpu_bytes"]["render_targets"].as_f64().unwrap()
+    };
+    // These lie either side of the size under which a source is multisampled, which takes more for each pixel.
+    assert!(target_bytes("render_scale=50") < target_bytes("render_scale=60"));
+}
