@@ -7,6 +7,7 @@ pub mod avatars;
 pub mod camera;
 pub mod color;
 pub mod engine;
+pub mod faults;
 pub mod files;
 pub mod frame_cap;
 pub mod humanoid;

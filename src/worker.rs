@@ -18,17 +18,25 @@ pub struct Worker {
 }
 
 /// The worker's own view of whether it should end.
-pub struct Stop(Arc<AtomicBool>);
+pub struct Stop {
+    flag: Arc<AtomicBool>,
+    name: &'static str,
+}
 
 impl Stop {
     pub fn requested(&self) -> bool {
-        self.0.load(Ordering::Acquire)
+        crate::faults::may_panic(self.name);
+        self.is_set()
+    }
+
+    fn is_set(&self) -> bool {
+        self.flag.load(Ordering::Acquire)
     }
 
     /// Sleeps for `duration`, or until asked to end.
     pub fn sleep(&self, duration: Duration) {
         let end = Instant::now() + duration;
-        while let Some(left) = end.checked_duration_since(Instant::now()).filter(|_| !self.requested()) {
+        while let Some(left) = end.checked_duration_since(Instant::now()).filter(|_| !self.is_set()) {
             thread::park_timeout(left);
         }
     }
@@ -36,12 +44,12 @@ impl Stop {
 
 impl Worker {
     /// Runs `work` on a new thread, and runs it again if it panics.
-    pub fn spawn(name: &str, mut work: impl FnMut(&Stop) + Send + 'static) -> Self {
+    pub fn spawn(name: &'static str, mut work: impl FnMut(&Stop) + Send + 'static) -> Self {
         let flag = Arc::new(AtomicBool::new(false));
-        let stop = Stop(flag.clone());
+        let stop = Stop { flag: flag.clone(), name };
         let spawned = thread::Builder::new().name(format!("ceetuber {name}")).spawn(move || {
-            while !stop.requested() && catch_unwind(AssertUnwindSafe(|| work(&stop))).is_err() {
-                log::error!("{} met an internal error and restarts", thread::current().name().unwrap_or_default());
+            while !stop.is_set() && catch_unwind(AssertUnwindSafe(|| work(&stop))).is_err() {
+                log::error!("the {name} thread starts again");
                 stop.sleep(PAUSE_AFTER_PANIC);
             }
         });

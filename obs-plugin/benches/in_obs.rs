@@ -15,14 +15,6 @@ fn proc_text(obs: &Obs, file: &str) -> String {
     std::fs::read_to_string(format!("/proc/{}/{file}", obs.process_id())).unwrap_or_default()
 }
 
-fn memory_mebibytes(obs: &Obs) -> f64 {
-    proc_text(obs, "smaps_rollup")
-        .lines()
-        .find_map(|line| line.strip_prefix("Pss:")?.trim_end_matches("kB").trim().parse::<f64>().ok())
-        .unwrap()
-        / 1024.0
-}
-
 /// The share of a core that OBS uses, in percent.
 fn cpu_percent(obs: &Obs) -> f64 {
     let nanoseconds = || {
@@ -52,14 +44,14 @@ fn cost(name: &str, mut settings: Value) {
     let desk = Desk::new().unwrap();
     let (mut obs, relay) = (desk.start(), free_port());
     std::thread::sleep(Duration::from_secs(1));
-    let (memory_before, cpu_before) = (memory_mebibytes(&obs), cpu_percent(&obs));
+    let (memory_before, cpu_before) = (obs.memory_mebibytes("Pss:"), cpu_percent(&obs));
     (settings["relay_port"], settings["idle_motion"]) = (relay.into(), true.into());
     let started = Instant::now();
     let item = obs.add_avatar("avatar", settings);
     until("it appears", || relay_status(relay)["frames_drawn"].as_u64() > Some(0));
     let appears = started.elapsed().as_secs_f64();
     std::thread::sleep(Duration::from_secs(12));
-    let memory = memory_mebibytes(&obs) - memory_before;
+    let memory = obs.memory_mebibytes("Pss:") - memory_before;
 
     obs.set("avatar", json!({ "relay_port": 0 }));
     obs.request("SetSceneItemEnabled", json!({ "sceneName": SCENE, "sceneItemId": item, "sceneItemEnabled": false }));

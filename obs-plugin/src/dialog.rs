@@ -37,6 +37,9 @@ pub fn build(source: Option<&Source>) -> Properties {
     }
     presets.notice("preset_result");
     dialog.group("Presets", &word("group.presets"), presets);
+    dialog.notice("translation_note");
+    let note = Some(word("translation_note")).filter(|note| !note.is_empty());
+    dialog.find("translation_note").set_lines(note.as_slice(), Tone::Plain);
 
     let settings = source.map(|source| source.handle.with_data(|data| data.settings())).unwrap_or_default();
     refresh(&dialog, source, &settings);

@@ -11,6 +11,7 @@ use crate::obs::data::{Data, Layer};
 use crate::obs::graphics::Graphics;
 use ceetuber::avatars::Choice;
 use ceetuber::engine::Engine;
+use ceetuber::faults;
 use ceetuber::frame_cap::FrameCap;
 use ceetuber::pose::EXPRESSION_SLOTS;
 use ceetuber::settings::{FORMAT_VERSION, HandoverChoice, Settings};
@@ -109,6 +110,7 @@ impl Source {
 
     pub fn update(&self, data: &Data) {
         let settings = data.settings();
+        data.mend_types(&settings);
         *self.size.lock() = UVec2::new(settings.width, settings.height);
         self.microphone.lock().apply(&settings);
         self.painter.allow_sharing(settings.handover == HandoverChoice::Auto);
@@ -151,6 +153,7 @@ impl Source {
     }
 
     pub fn tick(&self, elapsed_seconds: f32) {
+        let elapsed_seconds = elapsed_seconds + if faults::strikes("clock jump") { 600.0 } else { 0.0 };
         let (microphone, microphone_problem) = {
             let mut link = self.microphone.lock();
             (link.tick(elapsed_seconds), link.problem())
@@ -171,6 +174,13 @@ impl Source {
         }
         self.dialog_deadline.lock().take_if(|_| !engine.is_busy());
         self.journal.lock().note(self.handle, &engine);
+
+        // A lost GPU can be opened again only when nothing of it is left, even in a source that is hidden.
+        if engine.avatar().is_none() {
+            drop(engine);
+            self.painter.clear();
+            Graphics::enter(|graphics| self.display.lock().clear(graphics));
+        }
     }
 
     pub fn render(&self, graphics: &Graphics) {
@@ -196,6 +206,13 @@ impl Source {
             drop(engine);
             std::thread::sleep(Duration::from_millis(10));
         }
+    }
+}
+
+impl Drop for Source {
+    fn drop(&mut self) {
+        // The last settings may have come too late for a tick.
+        self.handle.with_data(|data| data.mend_types(&data.settings()));
     }
 }
 

@@ -3,13 +3,13 @@
 use super::Choice;
 use crate::model::character::Credit;
 use crate::puppet::Puppet;
-use crate::render::{GpuModel, GpuSource};
+use crate::render::{GpuError, GpuModel, GpuSource};
 use crate::settings::Settings;
 use crate::text::Message;
 use crate::worker::{Stop, Worker};
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
@@ -33,6 +33,11 @@ struct Shared {
     /// What the last finished attempt was for.
     attempted: Option<Choice>,
     loaded: Option<Avatar>,
+    /// What last loaded. It stands in if the wanted avatar is broken when the GPU is lost.
+    last_good: Option<Choice>,
+    /// Set when the GPU has failed, and the avatar must be loaded again.
+    retry_at: Option<Instant>,
+    last_loss: Option<Instant>,
     /// Avatars that were swapped out. Freeing a large one takes too long for the graphics thread.
     retired: Vec<Avatar>,
     problem: Option<Message>,
@@ -41,7 +46,17 @@ struct Shared {
 impl Loader {
     pub fn start(settings: &Settings, gpu: GpuSource) -> Self {
         let (wanted, settings) = (Choice::new(settings), settings.clone());
-        let shared = Shared { wanted, settings, attempted: None, loaded: None, retired: Vec::new(), problem: None };
+        let shared = Shared {
+            wanted,
+            settings,
+            attempted: None,
+            loaded: None,
+            last_good: None,
+            retry_at: None,
+            last_loss: None,
+            retired: Vec::new(),
+            problem: None,
+        };
         let shared = Arc::new(Mutex::new(shared));
         let ours = shared.clone();
         Self { shared, worker: Worker::spawn("loader", move |stop| run(&ours, gpu, stop)) }
@@ -54,8 +69,17 @@ impl Loader {
     }
 
     /// Puts a newly loaded avatar in the place of `current`, and says whether there was one.
+    /// An avatar whose GPU is lost is taken away, to be loaded again.
     pub fn swap_into(&self, current: &mut Option<Avatar>) -> bool {
         let mut shared = self.shared.lock();
+        if let Some(lost) = current.take_if(|avatar| avatar.model.gpu.is_lost()) {
+            log::warn!("the GPU was lost; loading the avatar again");
+            // A GPU that keeps failing is not hurried.
+            let now = Instant::now();
+            shared.retry_at = Some(shared.last_loss.replace(now).map_or(now, |last| last + GPU_RETRY_INTERVAL));
+            shared.retired.push(lost);
+            self.worker.wake();
+        }
         let Some(loaded) = shared.loaded.take() else { return false };
         shared.retired.extend(current.replace(loaded));
         true
@@ -81,47 +105,64 @@ fn stamps(choice: &Choice) -> Stamps {
 
 fn run(shared: &Mutex<Shared>, gpu: GpuSource, stop: &Stop) {
     let (mut loaded_stamps, mut seen_stamps) = (Stamps::new(), Stamps::new());
-    let mut shown: Option<Weak<GpuModel>> = None;
-    let mut retry_at: Option<Instant> = None;
     while !stop.requested() {
-        let (wanted, is_new, retired) = {
+        let (wanted, is_new, is_retry, retired) = {
             let mut shared = shared.lock();
-            (
-                shared.wanted.clone(),
-                shared.attempted.as_ref() != Some(&shared.wanted),
-                std::mem::take(&mut shared.retired),
-            )
+            let is_retry = shared.retry_at.take_if(|when| *when <= Instant::now()).is_some();
+            let is_new = shared.attempted.as_ref() != Some(&shared.wanted);
+            (shared.wanted.clone(), is_new, is_retry, std::mem::take(&mut shared.retired))
         };
         drop(retired);
         // A file that is still being written is left until it has stopped changing.
         let stamps = stamps(&wanted);
         let has_changed = stamps != loaded_stamps && stamps == std::mem::replace(&mut seen_stamps, stamps.clone());
-        let lost = shown.take_if(|model| model.upgrade().is_some_and(|model| model.gpu.is_lost()));
-        if !(is_new || has_changed || lost.is_some() || retry_at.is_some_and(|when| when <= Instant::now())) {
+        if !(is_new || is_retry || has_changed) {
             std::thread::park_timeout(WATCH_INTERVAL);
             continue;
         }
         loaded_stamps = stamps;
-        let settings = shared.lock().settings.clone();
-        let result = load(&wanted, &settings, gpu);
-        let is_gpu_problem = result.as_ref().is_err_and(|problem| problem.key == "problem.gpu");
-        retry_at = is_gpu_problem.then(|| Instant::now() + GPU_RETRY_INTERVAL);
+        let (settings, last_good) = {
+            let shared = shared.lock();
+            (shared.settings.clone(), shared.last_good.clone())
+        };
+        let mut attempts = vec![(wanted.clone(), load(&wanted, &settings, gpu))];
+        let stand_in = last_good.filter(|good| is_retry && *good != wanted && attempts[0].1.is_err());
+        attempts.extend(stand_in.map(|good| (good.clone(), load(&good, &settings, gpu))));
+        shared.lock().conclude(wanted, attempts);
+    }
+}
 
-        let mut shared = shared.lock();
-        if shared.wanted == wanted {
-            shared.problem = result.as_ref().err().cloned();
-            if let Ok(avatar) = result {
-                shown = Some(Arc::downgrade(&avatar.model));
-                let unseen = shared.loaded.replace(avatar);
-                shared.retired.extend(unseen);
+impl Shared {
+    /// The first attempt is for `wanted`.
+    fn conclude(&mut self, wanted: Choice, attempts: Vec<(Choice, Result<Avatar, Message>)>) {
+        let is_still_wanted = self.wanted == wanted;
+        if is_still_wanted {
+            (self.problem, self.attempted) = (attempts[0].1.as_ref().err().cloned(), Some(wanted));
+        } else {
+            // The user may have gone back to what was shown before, which may have been lost since.
+            self.attempted = None;
+        }
+        for (choice, result) in attempts {
+            match result {
+                Ok(avatar) if is_still_wanted => {
+                    self.retired.extend(self.loaded.replace(avatar));
+                    self.last_good = Some(choice);
+                }
+                Ok(unwanted) => self.retired.push(unwanted),
+                Err(problem) if problem.key != "problem.avatar" => {
+                    self.retry_at = Some(Instant::now() + GPU_RETRY_INTERVAL);
+                }
+                Err(_) => {}
             }
-            shared.attempted = Some(wanted);
         }
     }
 }
 
 fn load(choice: &Choice, settings: &Settings, gpu: GpuSource) -> Result<Avatar, Message> {
-    let gpu_problem = |cause| Message::new("problem.gpu").with("cause", cause);
+    let gpu_problem = |cause| match cause {
+        GpuError::OutOfMemory => Message::new("problem.gpu_memory"),
+        other => Message::new("problem.gpu").with("cause", other),
+    };
     let avatar_problem =
         |cause: &dyn std::fmt::Display| Message::new("problem.avatar").with("name", choice).with("cause", cause);
     let attempt = || {

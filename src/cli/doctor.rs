@@ -1,20 +1,22 @@
 //! `ceetuber doctor`
 
+use crate::install::{self, places::LIBRARY};
 use crate::offline;
 use crate::record::Listening;
 use anyhow::{Context, ensure};
 use ceetuber::render::readback::snapshot;
 use ceetuber::settings::Settings;
 use ceetuber::status::{InputState, where_to_send};
-use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
     listening: Listening,
+    #[command(flatten)]
+    obs: install::Options,
 }
 
-pub fn run(Options { listening }: &Options) -> anyhow::Result<()> {
+pub fn run(Options { listening, obs }: &Options) -> anyhow::Result<()> {
     let mut problems = 0;
     let mut report = |topic: &str, result: anyhow::Result<String>| {
         problems += usize::from(result.is_err());
@@ -24,7 +26,7 @@ pub fn run(Options { listening }: &Options) -> anyhow::Result<()> {
         });
     };
     report("GPU", check_gpu());
-    report("Install", check_install());
+    report("Install", check_install(obs));
 
     crate::say(format_args!(
         "         {} Listening for {} s.",
@@ -63,33 +65,11 @@ fn check_gpu() -> anyhow::Result<String> {
     Ok(format!("{} ({}) drew the ghost{warning}", info.name, info.backend))
 }
 
-fn check_install() -> anyhow::Result<String> {
-    let folders = plugin_folders();
-    let library = format!("ceetuber/bin/64bit/ceetuber.{}", std::env::consts::DLL_EXTENSION);
-    let usual = folders.first().context("OBS's plugin folder is unknown, as the environment names no home")?;
-    let found = folders.iter().find(|folder| folder.join(&library).is_file());
-    let plugin = found
-        .with_context(|| format!("not found; put the package's ceetuber folder in {}", usual.display()))?
-        .join("ceetuber");
-    ensure!(
-        plugin.join("data/locale/en-US.ini").is_file(),
-        "{} lacks its data folder; copy the whole package again",
-        plugin.display()
-    );
-    Ok(plugin.display().to_string())
-}
-
-/// Where OBS looks for a user's plugins, the usual place first.
-fn plugin_folders() -> Vec<PathBuf> {
-    let under =
-        |variable, path| std::env::var_os(variable).filter(|it| !it.is_empty()).map(|it| PathBuf::from(it).join(path));
-    let bases = if cfg!(windows) {
-        [under("ProgramData", ""), None]
-    } else {
-        [
-            under("XDG_CONFIG_HOME", "").or(under("HOME", ".config")),
-            under("HOME", ".var/app/com.obsproject.Studio/config"),
-        ]
-    };
-    bases.into_iter().flatten().map(|base| base.join("obs-studio").join("plugins")).collect()
+fn check_install(options: &install::Options) -> anyhow::Result<String> {
+    let places = options.places()?;
+    let found = places.iter().find(|place| place.path_of(LIBRARY).is_file());
+    let place =
+        found.with_context(|| format!("not found in {}; run `ceetuber install` from the package", places[0]))?;
+    ensure!(place.path_of("data/locale/en-US.ini").is_file(), "{place} lacks its data folder; install it again");
+    Ok(place.to_string())
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod doctor;
 mod inspect;
+mod install;
 mod offline;
 mod record;
 mod render;
@@ -22,6 +23,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Put the plugin where OBS finds it, or upgrade it; run it from the extracted package
+    Install(install::Options),
+    /// Remove the plugin's files, and nothing else
+    Uninstall(install::Options),
     /// Draw the avatar into a PNG file with a transparent background
     Render(render::Options),
     /// Act as a phone: send a simulated performance, or replay a capture
@@ -78,6 +83,8 @@ fn duration(seconds: &str) -> anyhow::Result<std::time::Duration> {
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Install(options) => install::install(&options),
+        Command::Uninstall(options) => install::uninstall(&options),
         Command::Render(options) => render::run(&options),
         Command::Send(options) => send::run(&options),
         Command::Record(options) => record::run(&options),

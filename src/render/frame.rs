@@ -5,7 +5,7 @@ use super::{Gpu, GpuModel, studio};
 use crate::scene::Scene;
 use glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
 use glam::{Mat4, UVec2, Vec3, Vec4};
-use std::sync::OnceLock;
+use parking_lot::Mutex;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureUsages, TextureViewDimension};
 
@@ -65,7 +65,7 @@ pub struct Fixtures {
     pub no_picture: wgpu::TextureView,
     no_shadow: wgpu::TextureView,
     no_cubes: wgpu::Texture,
-    studio: OnceLock<wgpu::Texture>,
+    studio: Mutex<Option<wgpu::Texture>>,
 }
 
 impl Fixtures {
@@ -85,13 +85,17 @@ impl Fixtures {
             no_picture: view(&stand_in(FRAME_FORMAT, 1), TextureViewDimension::D2),
             no_shadow: view(&stand_in(DEPTH_FORMAT, 1), TextureViewDimension::D2),
             no_cubes: stand_in(FRAME_FORMAT, 6),
-            studio: OnceLock::new(),
+            studio: Mutex::default(),
         }
     }
 
     /// Generated when a glossy material first needs it.
-    pub fn studio(&self, gpu: &Gpu) -> &wgpu::Texture {
-        self.studio.get_or_init(|| studio::upload(gpu))
+    pub fn studio(&self, gpu: &Gpu) -> wgpu::Texture {
+        self.studio.lock().get_or_insert_with(|| studio::upload(gpu)).clone()
+    }
+
+    pub fn forget(&self) {
+        *self.studio.lock() = None;
     }
 }
 

@@ -2,18 +2,24 @@
 
 use super::frame::Fixtures;
 use super::pipelines::Pipelines;
+use crate::faults;
 use glam::UVec2;
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
-use std::time::Duration;
-use wgpu::util::DeviceExt;
+use std::time::{Duration, Instant};
 
 pub const FRAME_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// Long enough for a software driver at the largest size; a real GPU this late has hung.
 const WAIT_LIMIT: Duration = Duration::from_secs(30);
+
+/// Direct3D 12 gives an adapter no new device until all that belonged to its lost one has been let go.
+const RELEASE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Never OpenGL: wgpu's backend for it would disturb OBS's own context.
+const BACKENDS: wgpu::Backends = wgpu::Backends::VULKAN.union(wgpu::Backends::DX12);
 
 /// Opens the GPU, or returns the open one. It may take a while.
 pub type GpuSource = fn() -> Result<Arc<Gpu>, GpuError>;
@@ -22,8 +28,20 @@ pub type GpuSource = fn() -> Result<Arc<Gpu>, GpuError>;
 pub enum GpuError {
     #[error("no Vulkan or Direct3D 12 driver was found")]
     NoAdapter,
+    #[error("the graphics card is out of memory")]
+    OutOfMemory,
+    #[error("the device was lost")]
+    Lost,
     #[error("{0}")]
     Failed(String),
+}
+
+struct Shared {
+    /// Outlives the devices. Closing it unloads the drivers, under any thread that is still using or leaving them.
+    instance: Option<wgpu::Instance>,
+    gpu: Weak<Gpu>,
+    /// The last device's flag, if one opened. After a loss or a failure, the instance's adapters may be gone.
+    was_lost: Option<Arc<AtomicBool>>,
 }
 
 pub struct Gpu {
@@ -43,27 +61,27 @@ impl Gpu {
 
     /// If no device is open, one is opened on a preferred adapter, or else on the fastest.
     pub fn shared_preferring(is_preferred: impl Fn(&wgpu::Adapter) -> bool) -> Result<Arc<Self>, GpuError> {
-        static SHARED: Mutex<Weak<Gpu>> = Mutex::new(Weak::new());
+        static SHARED: Mutex<Shared> = Mutex::new(Shared { instance: None, gpu: Weak::new(), was_lost: None });
         let mut shared = SHARED.lock();
-        let gpu = match shared.upgrade().filter(|gpu| !gpu.is_lost()) {
-            Some(gpu) => gpu,
-            None => Arc::new(Self::open(is_preferred)?),
-        };
-        *shared = Arc::downgrade(&gpu);
+        if let Some(gpu) = shared.gpu.upgrade().filter(|gpu| !gpu.is_lost()) {
+            return Ok(gpu);
+        }
+        let deadline = Instant::now() + RELEASE_PATIENCE;
+        while shared.gpu.strong_count() > 0 && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        if shared.was_lost.take().is_none_or(|was_lost| was_lost.load(Ordering::Relaxed)) {
+            // The new one is made before the old one goes, so the drivers stay loaded.
+            shared.instance = Some(new_instance());
+        }
+        let gpu = Arc::new(Self::open(shared.instance.as_ref().ok_or(GpuError::NoAdapter)?, is_preferred)?);
+        (shared.gpu, shared.was_lost) = (Arc::downgrade(&gpu), Some(gpu.lost.clone()));
         Ok(gpu)
     }
 
-    fn open(is_preferred: impl Fn(&wgpu::Adapter) -> bool) -> Result<Self, GpuError> {
+    fn open(instance: &wgpu::Instance, is_preferred: impl Fn(&wgpu::Adapter) -> bool) -> Result<Self, GpuError> {
         use wgpu::DeviceType::*;
-        // Never OpenGL: wgpu's backend for it would disturb OBS's own context.
-        let backends = wgpu::Backends::VULKAN | wgpu::Backends::DX12;
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-            backends,
-            // The defaults add a pass to check each indirect draw, and ours has its count from our own shader.
-            flags: wgpu::InstanceFlags::empty(),
-            ..wgpu::InstanceDescriptor::new_without_display_handle()
-        });
-        let mut adapters = pollster::block_on(instance.enumerate_adapters(backends));
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(BACKENDS));
         adapters.sort_by_cached_key(|adapter| {
             let kind = adapter.get_info().device_type;
             (
@@ -79,10 +97,19 @@ impl Gpu {
                 memory_hints: wgpu::MemoryHints::MemoryUsage,
                 ..Default::default()
             };
-            match pollster::block_on(adapter.request_device(&descriptor)) {
-                Ok((device, queue)) => return Ok(Self::new(adapter, device, queue)),
-                Err(error) => failure = GpuError::Failed(error.to_string()),
+            let opened = pollster::block_on(adapter.request_device(&descriptor));
+            let opened = opened.map_err(|error| GpuError::Failed(error.to_string()));
+            let info = adapter.get_info();
+            let name = format!("{} ({}, {} {})", info.name, info.backend, info.driver, info.driver_info);
+            // A driver that cannot compile our shaders gives way to the next.
+            match opened.and_then(|(device, queue)| scoped(&device.clone(), || Self::new(adapter, device, queue))) {
+                Ok(gpu) => {
+                    log::info!("drawing with {name}");
+                    return Ok(gpu);
+                }
+                Err(error) => failure = GpuError::Failed(format!("{name}: {error}")),
             }
+            log::warn!("passing over {failure}");
         }
         Err(failure)
     }
@@ -93,8 +120,6 @@ impl Gpu {
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
         // By default wgpu panics. Work that matters runs under `checked`, which reports to the user.
         device.on_uncaptured_error(Arc::new(|error| log::warn!("GPU error: {error}")));
-        let info = adapter.get_info();
-        log::info!("drawing with {} ({}, {} {})", info.name, info.backend, info.driver, info.driver_info);
         Self { pipelines: Pipelines::new(&device), fixtures: Fixtures::new(&device), adapter, device, queue, lost }
     }
 
@@ -104,19 +129,27 @@ impl Gpu {
 
     /// Runs `work`, and reports what went wrong on the GPU's side, running out of memory included.
     pub fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
-        use wgpu::ErrorFilter::*;
-        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let result = work();
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(Ok(result), |error| Err(GpuError::Failed(error.to_string())))
+        let result = scoped(&self.device, work).and_then(|result| match () {
+            () if faults::lasts("out of memory") => Err(GpuError::OutOfMemory),
+            () if self.is_lost() => Err(GpuError::Lost),
+            () => Ok(result),
+        });
+        // What failed to be made may be among the things that are kept for every source.
+        result.inspect_err(|_| {
+            self.pipelines.forget();
+            self.fixtures.forget();
+        })
     }
 
     /// Submits the commands and waits until they are done. Never call it on OBS's graphics thread.
     pub fn run(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) -> Result<(), GpuError> {
+        if faults::strikes("device loss") {
+            self.device.destroy();
+        }
         let submission_index = self.queue.submit(commands);
         let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(WAIT_LIMIT) });
         match waited {
-            Ok(_) if self.is_lost() => Err(GpuError::Failed("the device was lost".into())),
+            Ok(_) if self.is_lost() => Err(GpuError::Lost),
             other => other.map(drop).map_err(|error| GpuError::Failed(error.to_string())),
         }
     }
@@ -126,8 +159,10 @@ impl Gpu {
     }
 
     pub(super) fn buffer<T: bytemuck::Pod>(&self, label: &str, usage: wgpu::BufferUsages, items: &[T]) -> wgpu::Buffer {
-        let contents = bytemuck::cast_slice(items);
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
+        // wgpu's own helper for this panics when the device is lost or out of memory.
+        let buffer = self.empty_buffer(label, usage | wgpu::BufferUsages::COPY_DST, size_of_val(items));
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
+        buffer
     }
 
     pub(super) fn empty_buffer(&self, label: &str, usage: wgpu::BufferUsages, bytes: usize) -> wgpu::Buffer {
@@ -189,6 +224,28 @@ impl Gpu {
             size,
         );
     }
+}
+
+fn scoped<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, GpuError> {
+    use wgpu::ErrorFilter::*;
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let result = work();
+    let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    match errors.first() {
+        Some(wgpu::Error::OutOfMemory { .. }) => Err(GpuError::OutOfMemory),
+        Some(other) => Err(GpuError::Failed(other.to_string())),
+        None => Ok(result),
+    }
+}
+
+fn new_instance() -> wgpu::Instance {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = BACKENDS;
+    // The defaults add a pass to check each indirect draw, and ours has its count from our own shader.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    // It is part of Windows. The default would load any program's `dxcompiler.dll` that is on the PATH.
+    descriptor.backend_options.dx12.shader_compiler = wgpu::Dx12Compiler::Fxc;
+    wgpu::Instance::new(descriptor)
 }
 
 /// All the formats that we use have four bytes a sample.

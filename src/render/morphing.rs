@@ -42,7 +42,8 @@ pub struct MorphState {
 
 impl MorphState {
     pub fn new(mesh: &MorphedMesh) -> Self {
-        Self { vertices: mesh.rest.clone(), weights: vec![0.0; mesh.morphs.len()], reach: 0.0 }
+        // Weights that equal none have every vertex written once: an earlier renderer may have left its morphs there.
+        Self { vertices: mesh.rest.clone(), weights: vec![f32::NAN; mesh.morphs.len()], reach: 0.0 }
     }
 
     /// The vertices that changed, with the model's index of the first.

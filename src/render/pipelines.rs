@@ -125,6 +125,10 @@ impl Pipelines {
         })
     }
 
+    pub fn forget(&self) {
+        self.cache.lock().clear();
+    }
+
     fn compile(&self, key: Key) -> wgpu::RenderPipeline {
         let plain = Surface { samples: 1, double_sided: true, writes_depth: true, ..Surface::default() };
         let (vertex, buffers, surface) = match key {

@@ -154,7 +154,7 @@ impl Renderer {
         Memory {
             meshes: buffers.into_iter().map(wgpu::Buffer::size).chain(self.edges.iter().map(|edges| edges.bytes)).sum(),
             textures: model.pictures.iter().map(texture_bytes).sum(),
-            studio: if model.has_mirrors() { texture_bytes(model.gpu.fixtures.studio(&model.gpu)) } else { 0 },
+            studio: if model.has_mirrors() { texture_bytes(&model.gpu.fixtures.studio(&model.gpu)) } else { 0 },
             probes: self.passes.probes.iter().map(|(probes, _)| texture_bytes(&probes.texture)).sum(),
             render_targets: attachments.map(|view| texture_bytes(view.texture())).sum(),
         }
@@ -195,9 +195,10 @@ impl Passes {
                 casters,
             )
         });
+        let studio = model.has_mirrors().then(|| gpu.fixtures.studio(gpu));
         let maps = Maps {
             shadow: shadow.as_ref().map(|(map, ..)| map),
-            studio: model.has_mirrors().then(|| gpu.fixtures.studio(gpu)),
+            studio: studio.as_ref(),
             probes: probes.as_ref().map(|probes| &probes.texture),
         };
         Self {

@@ -36,7 +36,12 @@ pub fn export(settings: &Settings, path: &Path) -> Result<(), PresetError> {
 
 /// `current` with the preset applied, and the fields that were passed over. Fields that it lacks stay as they are.
 pub fn import(current: &Settings, path: &Path) -> Result<(Settings, Vec<SettingError>), PresetError> {
-    let preset: PresetFile = serde_json::from_str(&files::text(&files::read(path, MAX_BYTES)?))?;
+    parse(current, &files::read(path, MAX_BYTES)?)
+}
+
+/// As [`import`], from the file's content.
+pub fn parse(current: &Settings, bytes: &[u8]) -> Result<(Settings, Vec<SettingError>), PresetError> {
+    let preset: PresetFile = serde_json::from_str(&files::text(bytes))?;
     if preset.version != FORMAT_VERSION {
         return Err(PresetError::Version(preset.version));
     }

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test program uses its own share of these")]
 
+pub mod parsers;
 pub mod pictures;
 
 use ceetuber::settings::Settings;
@@ -89,13 +90,19 @@ pub fn native_packet(session: &str, seq: u64, head: Quat) -> Value {
 /// A phone at 127.0.0.`last_byte`.
 pub struct FakePhone {
     pub socket: UdpSocket,
+    pub session: &'static str,
     port: u16,
     seq: u64,
 }
 
 impl FakePhone {
     pub fn new(last_byte: u8, port: u16) -> Self {
-        Self { socket: UdpSocket::bind((Ipv4Addr::new(127, 0, 0, last_byte), 0)).unwrap(), port, seq: 0 }
+        Self {
+            socket: UdpSocket::bind((Ipv4Addr::new(127, 0, 0, last_byte), 0)).unwrap(),
+            session: "test",
+            port,
+            seq: 0,
+        }
     }
 
     pub fn send(&self, datagram: &[u8]) {
@@ -104,7 +111,7 @@ impl FakePhone {
 
     pub fn turn(&mut self, yaw: f32) {
         self.seq += 1;
-        self.send(native_packet("test", self.seq, head(0.0, yaw, 0.0)).to_string().as_bytes());
+        self.send(native_packet(self.session, self.seq, head(0.0, yaw, 0.0)).to_string().as_bytes());
     }
 }
 

@@ -77,3 +77,19 @@ pub fn difference(a: &RgbaImage, b: &RgbaImage) -> (f32, f32) {
     distances.sort_by(f32::total_cmp);
     (distances.iter().sum::<f32>() / distances.len() as f32, distances[distances.len() * 99 / 100])
 }
+
+/// The near-black pixels of the face, which are its eyes and mouth: how many, and their mean place.
+#[derive(Clone, Copy, Debug)]
+pub struct Features {
+    pub count: f32,
+    pub x: f32,
+    pub y: f32,
+}
+
+pub fn features(picture: &RgbaImage) -> Option<Features> {
+    let is_dark = |pixel: &Rgba<u8>| pixel[3] == 255 && pixel.0[..3].iter().all(|channel| *channel < 60);
+    let dark: Vec<_> = picture.enumerate_pixels().filter(|(.., pixel)| is_dark(pixel)).collect();
+    let count = dark.len() as f32;
+    let mean = |of: fn(&(u32, u32, &Rgba<u8>)) -> u32| dark.iter().map(of).sum::<u32>() as f32 / count;
+    (count > 0.0).then(|| Features { count, x: mean(|it| it.0), y: mean(|it| it.1) })
+}

@@ -44,6 +44,26 @@ fn every_setting_and_message_has_its_words() {
 }
 
 #[test]
+fn every_translation_has_every_key_with_its_placeholders_and_says_that_a_machine_made_it() {
+    let placeholders = |words: &str| -> std::collections::BTreeSet<String> {
+        words.split('{').skip(1).map(|rest| rest.split('}').next().unwrap().into()).collect()
+    };
+    let english: std::collections::BTreeMap<_, _> =
+        ENGLISH.iter().map(|(key, words)| (*key, placeholders(words))).collect();
+    for language in ["de-DE", "es-ES", "ja-JP"] {
+        let file = std::fs::read_to_string(format!("{}/locale/{language}.ini", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        assert!(file.starts_with("# Machine-translated"));
+        let entries: std::collections::BTreeMap<_, _> = file.lines().filter_map(|line| line.split_once('=')).collect();
+        for (key, expected) in &english {
+            let words = entries.get(key).unwrap_or_else(|| panic!("{language} lacks {key}"));
+            let words = words.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap();
+            assert!(!words.is_empty() && !words.contains('"') && placeholders(words) == *expected, "{language}: {key}");
+        }
+        assert_eq!(entries.len(), english.len(), "{language} has keys that are not used");
+    }
+}
+
+#[test]
 fn the_manuals_settings_page_is_current() {
     let page = include_str!("../../docs/settings.md").replace("\r\n", "\n");
     assert!(page == manual_page::markdown(), "run: ceetuber settings > docs/settings.md");

@@ -19,6 +19,7 @@ impl<T: Copy + Default, const N: usize> Default for __BindgenOpaqueArray16<[T; N
 pub const GS_DYNAMIC: u32 = 2;
 pub const GS_GL_DUMMYTEX: u32 = 8;
 pub const GS_DEVICE_OPENGL: u32 = 1;
+pub const GS_DEVICE_DIRECT3D_11: u32 = 2;
 pub const GS_CLEAR_COLOR: u32 = 1;
 pub const OBS_SOURCE_VIDEO: u32 = 1;
 pub const OBS_SOURCE_AUDIO: u32 = 2;
@@ -82,6 +83,23 @@ pub const GS_BLEND_DSTALPHA: gs_blend_type = 8;
 pub const GS_BLEND_INVDSTALPHA: gs_blend_type = 9;
 pub const GS_BLEND_SRCALPHASAT: gs_blend_type = 10;
 pub type gs_blend_type = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct gs_device_loss {
+    pub device_loss_release: ::core::option::Option<unsafe extern "C" fn(data: *mut ::core::ffi::c_void)>,
+    pub device_loss_rebuild:
+        ::core::option::Option<unsafe extern "C" fn(device: *mut ::core::ffi::c_void, data: *mut ::core::ffi::c_void)>,
+    pub data: *mut ::core::ffi::c_void,
+}
+impl Default for gs_device_loss {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 #[repr(C)]
 #[derive(Debug)]
 pub struct gs_texture {
@@ -556,6 +574,7 @@ unsafe extern "C" {
     pub fn gs_texrender_get_texture(texrender: *const gs_texrender_t) -> *mut gs_texture_t;
     pub fn gs_get_device_type() -> ::core::ffi::c_int;
     pub fn gs_get_context() -> *mut graphics_t;
+    pub fn gs_get_device_obj() -> *mut ::core::ffi::c_void;
     pub fn gs_matrix_push();
     pub fn gs_matrix_pop();
     pub fn gs_matrix_translate3f(x: f32, y: f32, z: f32);
@@ -746,4 +765,6 @@ unsafe extern "C" {
         callback: obs_source_audio_capture_t,
         param: *mut ::core::ffi::c_void,
     );
+    pub fn gs_texture_open_nt_shared(handle: u32) -> *mut gs_texture_t;
+    pub fn gs_register_loss_callbacks(callbacks: *const gs_device_loss);
 }

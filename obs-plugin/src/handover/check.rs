@@ -24,7 +24,11 @@ fn pattern() -> Vec<u8> {
 pub fn send(gpu: &Arc<Gpu>) -> Result<shared::Image, String> {
     let sent = gpu.checked(|| {
         let image = shared::Image::new(gpu, SIZE)?;
-        gpu.write_level(image.target().texture(), 0, &pattern());
+        let mut pixels = pattern();
+        if ceetuber::faults::lasts("garbled sharing") {
+            pixels.rotate_left(4 * 8);
+        }
+        gpu.write_level(image.target().texture(), 0, &pixels);
         image.finish(gpu.encoder("check")).map_err(|error| error.to_string())?;
         Ok(image)
     });

@@ -21,20 +21,23 @@ pub struct Display {
     imports: Vec<(Weak<shared::Image>, Imported)>,
     copy: Option<Texture>,
     check: Option<Check>,
+    obs_device_losses: u32,
 }
 
 impl Display {
     pub fn show(&mut self, graphics: &Graphics, painter: &Painter, source_size: UVec2) {
-        self.retiring.retain(|(_, fence)| !fence.has_passed(graphics));
-        self.imports.retain(|(image, _)| image.strong_count() > 0);
+        let obs_device_losses = shared::obs_device_losses();
+        // OBS has rebuilt its device, with every texture blank.
+        if std::mem::replace(&mut self.obs_device_losses, obs_device_losses) != obs_device_losses {
+            self.clear(graphics);
+            self.imports.clear();
+            painter.repaint();
+        }
+        self.tidy(graphics);
         self.run_check(graphics, painter);
         if let Some(frame) = painter.take_frame() {
             match self.receive(graphics, &frame) {
-                Ok(()) => {
-                    if let Some(Frame { pixels: Pixels::Shared(image), .. }) = self.shown.replace(frame) {
-                        self.retiring.push((image, Fence::new(graphics)));
-                    }
-                }
+                Ok(()) => self.replace_shown(graphics, Some(frame)),
                 Err(cause) => painter.conclude_check(Err(cause)),
             }
         }
@@ -47,6 +50,23 @@ impl Display {
             // The frame is stretched under a render scale, and just after a resize.
             graphics.draw(texture, frame.window.origin.as_vec2(), source_size.as_vec2() / frame.picture_size.as_vec2());
         }
+    }
+
+    /// Shows nothing from now on. Each call lets go of what OBS has finished reading.
+    pub fn clear(&mut self, graphics: &Graphics) {
+        self.replace_shown(graphics, None);
+        self.tidy(graphics);
+    }
+
+    fn replace_shown(&mut self, graphics: &Graphics, frame: Option<Frame>) {
+        if let Some(Frame { pixels: Pixels::Shared(image), .. }) = std::mem::replace(&mut self.shown, frame) {
+            self.retiring.push((image, Fence::new(graphics)));
+        }
+    }
+
+    fn tidy(&mut self, graphics: &Graphics) {
+        self.retiring.retain(|(_, fence)| !fence.has_passed(graphics));
+        self.imports.retain(|(image, _)| image.strong_count() > 0);
     }
 
     fn receive(&mut self, graphics: &Graphics, frame: &Frame) -> Result<(), String> {

@@ -9,10 +9,10 @@ mod display;
 mod painter;
 #[allow(unsafe_code)]
 #[cfg_attr(target_os = "linux", path = "shared/linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "shared/unavailable.rs")]
+#[cfg_attr(windows, path = "shared/windows.rs")]
 mod shared;
 
-use ceetuber::render::Window;
+use ceetuber::render::{FRAME_FORMAT, Gpu, Window};
 pub use display::Display;
 use glam::UVec2;
 pub use painter::Painter;
@@ -29,4 +29,15 @@ struct Frame {
 enum Pixels {
     Shared(Arc<shared::Image>),
     Copied(Arc<Vec<u8>>),
+}
+
+fn shared_descriptor(size: UVec2) -> wgpu::TextureDescriptor<'static> {
+    let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_DST;
+    Gpu::texture_descriptor("shared frame", size, FRAME_FORMAT, usage)
+}
+
+impl shared::Image {
+    fn size(&self) -> UVec2 {
+        UVec2::new(self.target().texture().width(), self.target().texture().height())
+    }
 }

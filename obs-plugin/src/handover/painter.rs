@@ -57,6 +57,22 @@ impl Painter {
         }
     }
 
+    /// Lets go of the model, and of all that was made for its GPU.
+    pub fn clear(&self) {
+        let mut exchange = self.exchange.lock();
+        let held = (exchange.model.take(), exchange.finished.take(), exchange.check.take());
+        exchange.status.problems.clear();
+        drop(exchange);
+        if held.0.is_some() {
+            self.worker.wake();
+        }
+    }
+
+    /// Has the next scene drawn, even if it looks like the last.
+    pub(super) fn repaint(&self) {
+        self.exchange.lock().is_unfinished = true;
+    }
+
     pub fn allow_sharing(&self, allowed: bool) {
         let mut exchange = self.exchange.lock();
         if std::mem::replace(&mut exchange.sharing_allowed, allowed) != allowed {
@@ -97,6 +113,8 @@ impl Exchange {
 fn run(exchange: &Mutex<Exchange>, stop: &Stop) {
     let mut easel: Option<Easel> = None;
     let mut scene = Scene::default();
+    // After a panic, the frame that was being drawn is still owed.
+    exchange.lock().is_unfinished = true;
     while !stop.requested() {
         let job = {
             let mut exchange = exchange.lock();
@@ -107,6 +125,7 @@ fn run(exchange: &Mutex<Exchange>, stop: &Stop) {
             })
         };
         let Some(model) = job else {
+            easel.take_if(|_| exchange.lock().model.is_none());
             std::thread::park();
             continue;
         };
@@ -115,8 +134,10 @@ fn run(exchange: &Mutex<Exchange>, stop: &Stop) {
         let drawn = model.gpu.checked(|| current.draw(&model, &scene, exchange)).flatten();
 
         let mut exchange = exchange.lock();
-        exchange.status.problems =
-            drawn.as_ref().err().map(|cause| Message::new("problem.draw").with("cause", cause)).into_iter().collect();
+        exchange.status.problems = Vec::from_iter(drawn.as_ref().err().map(|cause| match cause {
+            GpuError::OutOfMemory => Message::new("problem.gpu_memory"),
+            other => Message::new("problem.draw").with("cause", other),
+        }));
         exchange.is_unfinished |=
             current.renderer.as_ref().is_some_and(Renderer::is_unfinished) || model.is_animated() || drawn.is_err();
         match drawn {
@@ -136,7 +157,11 @@ fn run(exchange: &Mutex<Exchange>, stop: &Stop) {
                 // Whatever failed may be among its resources.
                 current.renderer = None;
                 (current.images, current.readback) = (Vec::new(), None);
-                stop.sleep(PAUSE_AFTER_FAILURE);
+                if model.gpu.is_lost() {
+                    easel = None;
+                } else {
+                    stop.sleep(PAUSE_AFTER_FAILURE);
+                }
             }
         }
     }

@@ -70,7 +70,7 @@ unsafe extern "C" fn copy_sound(
 ) {
     // SAFETY: `microphone` lives while the callback is registered. OBS has converted the sound to planes of
     // `frames` floats, and planes that are not used are null.
-    guarded((), || unsafe {
+    guarded("copy_sound", (), || unsafe {
         let sound = &*sound;
         let plane = |index: usize| Some(sound.data[index].cast::<f32>()).filter(|plane| !plane.is_null() && !muted);
         if let Some(left) = plane(0) {
@@ -91,7 +91,7 @@ unsafe fn has_sound(source: *mut sys::obs_source_t) -> bool {
 pub fn source_names() -> Vec<String> {
     unsafe extern "C" fn add(names: *mut c_void, source: *mut sys::obs_source_t) -> bool {
         // SAFETY: `names` is the vector below, and OBS keeps the source alive during the call.
-        guarded((), || unsafe {
+        guarded("list_sources", (), || unsafe {
             if has_sound(source) {
                 (*names.cast::<Vec<String>>()).push(owned_string(sys::obs_source_get_name(source)));
             }

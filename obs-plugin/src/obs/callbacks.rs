@@ -20,8 +20,13 @@ struct Instance {
 
 /// # Safety
 /// `instance` is null, or came from `create` and has not been destroyed.
-pub(super) unsafe fn with_source<T: Copy>(instance: *mut c_void, fallback: T, body: impl FnOnce(&Source) -> T) -> T {
-    guarded(fallback, || {
+pub(super) unsafe fn with_source<T: Copy>(
+    instance: *mut c_void,
+    callback: &str,
+    fallback: T,
+    body: impl FnOnce(&Source) -> T,
+) -> T {
+    guarded(callback, fallback, || {
         // SAFETY: the caller's promise. Only shared references are ever made.
         unsafe { instance.cast::<Instance>().as_ref() }.map_or(fallback, |instance| body(&instance.source))
     })
@@ -32,7 +37,7 @@ extern "C" fn get_name(_: *mut c_void) -> *const c_char {
 }
 
 unsafe extern "C" fn create(data: *mut sys::obs_data_t, handle: *mut sys::obs_source_t) -> *mut c_void {
-    guarded(null_mut(), || {
+    guarded("create", null_mut(), || {
         let handle = SourceHandle(handle);
         // SAFETY: OBS keeps the settings alive during the call.
         let source = Arc::new(Source::new(handle, &unsafe { Data::borrow(data) }));
@@ -47,17 +52,17 @@ unsafe extern "C" fn create(data: *mut sys::obs_data_t, handle: *mut sys::obs_so
 unsafe extern "C" fn destroy(instance: *mut c_void) {
     if !instance.is_null() {
         // SAFETY: it came from `create`, and OBS makes no call with it after this one.
-        guarded((), || drop(unsafe { Box::from_raw(instance.cast::<Instance>()) }));
+        guarded("destroy", (), || drop(unsafe { Box::from_raw(instance.cast::<Instance>()) }));
     }
 }
 
 unsafe extern "C" fn get_defaults(data: *mut sys::obs_data_t) {
     // SAFETY: OBS keeps the settings alive during the call.
-    guarded((), || unsafe { Data::borrow(data) }.write_settings(&Settings::default(), Layer::Default));
+    guarded("get_defaults", (), || unsafe { Data::borrow(data) }.write_settings(&Settings::default(), Layer::Default));
 }
 
 unsafe extern "C" fn get_properties(instance: *mut c_void) -> *mut sys::obs_properties_t {
-    guarded(null_mut(), || {
+    guarded("get_properties", null_mut(), || {
         // SAFETY: OBS passes our data, or null when it asks about the kind of source.
         crate::dialog::build(unsafe { instance.cast::<Instance>().as_ref() }.map(|it| &*it.source)).0
     })
@@ -65,43 +70,43 @@ unsafe extern "C" fn get_properties(instance: *mut c_void) -> *mut sys::obs_prop
 
 unsafe extern "C" fn update(instance: *mut c_void, data: *mut sys::obs_data_t) {
     // SAFETY: OBS passes our data, and keeps the settings alive during the call.
-    unsafe { with_source(instance, (), |source| source.update(&Data::borrow(data))) }
+    unsafe { with_source(instance, "update", (), |source| source.update(&Data::borrow(data))) }
 }
 
 unsafe extern "C" fn save(instance: *mut c_void, data: *mut sys::obs_data_t) {
     // SAFETY: as for `update`.
-    unsafe { with_source(instance, (), |source| source.save(&Data::borrow(data))) }
+    unsafe { with_source(instance, "save", (), |source| source.save(&Data::borrow(data))) }
 }
 
 unsafe extern "C" fn get_width(instance: *mut c_void) -> u32 {
     // SAFETY: OBS passes our data.
-    unsafe { with_source(instance, 0, |source| source.size().x) }
+    unsafe { with_source(instance, "get_width", 0, |source| source.size().x) }
 }
 
 unsafe extern "C" fn get_height(instance: *mut c_void) -> u32 {
     // SAFETY: OBS passes our data.
-    unsafe { with_source(instance, 0, |source| source.size().y) }
+    unsafe { with_source(instance, "get_height", 0, |source| source.size().y) }
 }
 
 unsafe extern "C" fn video_tick(instance: *mut c_void, seconds: f32) {
     // SAFETY: OBS passes our data.
-    unsafe { with_source(instance, (), |source| source.tick(seconds)) }
+    unsafe { with_source(instance, "video_tick", (), |source| source.tick(seconds)) }
 }
 
 unsafe extern "C" fn video_render(instance: *mut c_void, _: *mut sys::gs_effect_t) {
     // SAFETY: OBS passes our data, and has entered the graphics context.
-    unsafe { with_source(instance, (), |source| source.render(&Graphics::already_entered())) }
+    unsafe { with_source(instance, "video_render", (), |source| source.render(&Graphics::already_entered())) }
 }
 
 unsafe extern "C" fn missing_files(instance: *mut c_void) -> *mut sys::obs_missing_files_t {
     unsafe extern "C" fn relink(instance: *mut c_void, path: *const c_char, _: *mut c_void) {
         // SAFETY: for a source's file OBS passes that source's data, and a C string.
-        unsafe { with_source(instance, (), |source| source.relink(&owned_string(path))) }
+        unsafe { with_source(instance, "relink", (), |source| source.relink(&owned_string(path))) }
     }
     // SAFETY: OBS passes our data. It copies the path, and takes over the list with the file in it.
     unsafe {
         let files = sys::obs_missing_files_create();
-        with_source(instance, (), |source| {
+        with_source(instance, "missing_files", (), |source| {
             if let Some(path) = source.missing_file() {
                 let (kind, owner): (sys::obs_missing_file_src, _) =
                     (sys::OBS_MISSING_FILE_SOURCE, source.handle.0.cast());

@@ -4,6 +4,7 @@ use super::{c_string, owned_string};
 use ceetuber::settings::{Color, Kind, Settings, Spec, TABLE};
 use obs_sys as sys;
 use serde_json::Value;
+use std::mem::discriminant;
 
 pub struct Data(*mut sys::obs_data_t);
 
@@ -70,6 +71,17 @@ impl Data {
 
     pub fn settings(&self) -> Settings {
         Settings::read(|spec| self.get(spec.key)).0
+    }
+
+    /// Stores each value of a wrong type as the setting that it stands for. libobs keeps one type for a value and its
+    /// default, and would free the default of a value that is an object or a list as if it were one too.
+    pub fn mend_types(&self, settings: &Settings) {
+        for spec in TABLE {
+            let right = as_obs_stores_it(spec, settings);
+            if self.get(spec.key).is_none_or(|found| discriminant(&found) != discriminant(&right)) {
+                self.set(spec.key, &right, Layer::Stored);
+            }
+        }
     }
 
     pub fn write_settings(&self, settings: &Settings, layer: Layer) {

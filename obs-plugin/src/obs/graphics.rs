@@ -34,6 +34,29 @@ impl Graphics {
         (!context.is_null()).then(|| work(&Self(PhantomData)))
     }
 
+    /// OBS's `ID3D11Device`, which lasts while we are inside the context. Null unless OBS draws with Direct3D 11.
+    #[cfg(windows)]
+    pub fn direct3d_device(&self) -> *mut std::ffi::c_void {
+        // SAFETY: we are inside the context.
+        unsafe {
+            let is_direct3d = sys::gs_get_device_type() == sys::GS_DEVICE_DIRECT3D_11 as i32;
+            if is_direct3d { sys::gs_get_device_obj() } else { null_mut() }
+        }
+    }
+
+    /// `rebuilt` is called each time that OBS has replaced a lost device. OBS never unmaps a plugin.
+    #[cfg(windows)]
+    pub fn on_device_rebuilt(&self, rebuilt: extern "C" fn(*mut std::ffi::c_void, *mut std::ffi::c_void)) {
+        extern "C" fn released(_: *mut std::ffi::c_void) {}
+        let callbacks = sys::gs_device_loss {
+            device_loss_release: Some(released),
+            device_loss_rebuild: Some(rebuilt),
+            data: null_mut(),
+        };
+        // SAFETY: we are inside the context, and OBS copies the table.
+        unsafe { sys::gs_register_loss_callbacks(&callbacks) }
+    }
+
     /// Blends a premultiplied texture in linear light, and leaves OBS's state as it was.
     pub fn draw(&self, texture: &Texture, origin: Vec2, scale: Vec2) {
         // SAFETY: we are inside the context, the texture is alive, and each push has its pop.
@@ -110,6 +133,15 @@ impl Texture {
             let name = *sys::gs_texture_get_obj(texture.raw.as_ptr()).cast::<u32>().as_ref()?;
             Some((texture, name))
         }
+    }
+
+    /// Opens a texture that another device shares. OBS must draw with Direct3D 11. The handle stays the caller's.
+    #[cfg(windows)]
+    pub fn open_shared(_: &Graphics, handle: std::os::windows::io::BorrowedHandle, size: UVec2) -> Option<Self> {
+        use std::os::windows::io::AsRawHandle;
+        // SAFETY: we are inside the context, and the handle is open. Only the low 32 bits of a handle count.
+        NonNull::new(unsafe { sys::gs_texture_open_nt_shared(handle.as_raw_handle() as u32) })
+            .map(|raw| Self { raw, size })
     }
 
     fn new(_: &Graphics, size: UVec2, flags: u32) -> Option<Self> {

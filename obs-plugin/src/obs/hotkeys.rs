@@ -27,7 +27,7 @@ impl Hotkey {
             pressed: bool,
         ) {
             // SAFETY: this is the pointer that was registered, and it lives until the hotkey is unregistered.
-            guarded((), || unsafe { (*action.cast::<Action>())(pressed) });
+            guarded("hotkey", (), || unsafe { (*action.cast::<Action>())(pressed) });
         }
         let action: Box<Action> = Box::new(Box::new(action));
         let pointer = std::ptr::from_ref::<Action>(&action).cast_mut().cast();

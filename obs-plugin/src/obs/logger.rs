@@ -3,6 +3,10 @@
 use super::c_string;
 use log::{Level, LevelFilter, Log, Metadata, Record};
 use obs_sys as sys;
+use parking_lot::Mutex;
+use std::time::{Duration, Instant};
+
+const REPEAT_AFTER: Duration = Duration::from_secs(60);
 
 struct ObsLog;
 
@@ -28,6 +32,14 @@ pub fn install() {
     if log::set_logger(&ObsLog).is_ok() {
         log::set_max_level(LevelFilter::Info);
         // The hook belongs to this library's own copy of the standard library, so other plugins are unaffected.
-        std::panic::set_hook(Box::new(|panic| log::error!("internal error: {panic}")));
+        std::panic::set_hook(Box::new(|panic| {
+            // One that comes back on every frame must not flood the log.
+            static LAST: Mutex<Option<(String, Instant)>> = Mutex::new(None);
+            let (place, mut last) = (panic.to_string(), LAST.lock());
+            if last.as_ref().is_none_or(|(said, when)| *said != place || when.elapsed() > REPEAT_AFTER) {
+                log::error!("internal error: {place}");
+                *last = Some((place, Instant::now()));
+            }
+        }));
     }
 }

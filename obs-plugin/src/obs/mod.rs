@@ -15,8 +15,12 @@ use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Runs the body of a function that C calls. A panic ends here, with `fallback` as the result.
-fn guarded<T>(fallback: T, body: impl FnOnce() -> T) -> T {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or(fallback)
+fn guarded<T>(callback: &str, fallback: T, body: impl FnOnce() -> T) -> T {
+    let run = || {
+        ceetuber::faults::may_panic(callback);
+        body()
+    };
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or(fallback)
 }
 
 fn c_string(text: &str) -> CString {

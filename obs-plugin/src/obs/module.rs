@@ -28,12 +28,12 @@ extern "C" fn obs_module_name() -> *const c_char {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn obs_module_set_locale(name: *const c_char) {
     // SAFETY: OBS has set the module pointer, and passes a C string.
-    guarded((), || unsafe { locale::load(MODULE.load(Ordering::Acquire), name) });
+    guarded("obs_module_set_locale", (), || unsafe { locale::load(MODULE.load(Ordering::Acquire), name) });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn obs_module_load() -> bool {
-    guarded(false, || {
+    guarded("obs_module_load", false, || {
         logger::install();
         callbacks::register();
         log::info!("version {} loaded", env!("CARGO_PKG_VERSION"));
@@ -43,7 +43,7 @@ extern "C" fn obs_module_load() -> bool {
 
 #[unsafe(no_mangle)]
 extern "C" fn obs_module_unload() {
-    guarded((), ceetuber::worker::join_all);
+    guarded("obs_module_unload", (), ceetuber::worker::join_all);
 }
 
 /// Without one of our own, the DLL would import XInput's.

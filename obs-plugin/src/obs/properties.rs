@@ -144,7 +144,7 @@ impl Property {
         ) -> bool {
             // SAFETY: `source` is null or the one given below, which outlives its dialog; OBS passes the dialog's
             // properties and settings, both alive during the call.
-            guarded((), || unsafe {
+            guarded("modified", (), || unsafe {
                 dialog::refresh(
                     &Properties(properties),
                     source.cast::<Source>().as_ref(),
@@ -166,7 +166,7 @@ unsafe extern "C" fn pressed(
 ) -> bool {
     // SAFETY: OBS passes the dialog, the button, and the data of the source whose dialog it is in, or null.
     unsafe {
-        super::callbacks::with_source(instance, false, |source| {
+        super::callbacks::with_source(instance, "button", false, |source| {
             dialog::press(source, &Properties(properties), &owned_string(sys::obs_property_name(button)))
         })
     }

@@ -67,7 +67,9 @@ impl Desk {
                 .success()
         );
         let video = format!(
-            "[General]\nName=Untitled\n[Video]\nBaseCX={SIDE}\nBaseCY={SIDE}\nOutputCX={SIDE}\nOutputCY={SIDE}\nFPSCommon=30\n"
+            "[General]\nName=Untitled\n[Video]\nBaseCX={SIDE}\nBaseCY={SIDE}\nOutputCX={SIDE}\nOutputCY={SIDE}\nFPSCommon=30\n\
+             [SimpleOutput]\nFilePath={}\nPreset=ultrafast\nVBitrate=200\n",
+            folder.path().display()
         );
         std::fs::write(profile.join("basic.ini"), video).unwrap();
 
@@ -76,6 +78,15 @@ impl Desk {
             Process(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
         let number = BufReader::new(screen.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         Some(Self { folder, display: format!(":{number}"), _screen: screen, _turn: turn })
+    }
+
+    /// With the test build of the library, which has the `faults` feature. They are asked for in the folder `faults`.
+    pub fn with_faults() -> Option<Self> {
+        let desk = Self::new()?;
+        let library = std::env::current_exe().unwrap().with_file_name("../examples/libceetuber_with_faults.so");
+        std::fs::copy(library, desk.path("obs-studio/plugins/ceetuber/bin/64bit/ceetuber.so")).unwrap();
+        std::fs::create_dir(desk.path("faults")).unwrap();
+        Some(desk)
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -96,7 +107,7 @@ impl Desk {
     pub fn start_with(&self, environment: &[(&str, &Path)]) -> Obs<'_> {
         let (port, password) = (free_port(), format!("{:x}", fastrand::u128(..)));
         let settings = format!(
-            "[General]\nFirstRun=true\nLastVersion=486539266\n[BasicWindow]\nPreviewEnabled=false\n\
+            "[General]\nFirstRun=true\nLastVersion=486539266\n[BasicWindow]\nPreviewEnabled=false\nEditPropertiesMode=true\n\
              [Basic]\nProfile=Untitled\nProfileDir=Untitled\nSceneCollection=Untitled\nSceneCollectionFile=Untitled\n\
              [OBSWebSocket]\nFirstLoad=false\nServerEnabled=true\nServerPort={port}\nAuthRequired=true\nServerPassword={password}\n"
         );
@@ -105,7 +116,8 @@ impl Desk {
         let log = std::fs::File::create(self.path("log.txt")).unwrap();
         let mut command = Command::new("obs");
         command
-            .args(["--multi", "--disable-missing-files-check"])
+            .args(["--multi", "--disable-missing-files-check", "--disable-shutdown-check"])
+            .env("CEETUBER_FAULTS", self.path("faults"))
             .env("DISPLAY", &self.display)
             .env_remove("WAYLAND_DISPLAY");
         command
@@ -184,6 +196,35 @@ impl Obs<'_> {
         self.request("PressInputPropertiesButton", json!({ "inputName": name, "propertyName": button }));
     }
 
+    /// It cannot if the dialog fails to be built.
+    pub fn press_if_it_can(&mut self, name: &str, button: &str) {
+        self.try_request("PressInputPropertiesButton", json!({ "inputName": name, "propertyName": button })).ok();
+    }
+
+    pub fn switch_collection(&mut self, name: &str) {
+        self.request("SetCurrentSceneCollection", json!({ "sceneCollectionName": name }));
+        self.own_leaks += 1;
+    }
+
+    /// `None` unless OBS is recording.
+    pub fn recorded_milliseconds(&mut self) -> Option<u64> {
+        let status = self.request("GetRecordStatus", json!({}));
+        status["outputDuration"].as_u64().filter(|_| status["outputActive"] == true)
+    }
+
+    pub fn start_recording(&mut self) {
+        self.request("StartRecord", json!({}));
+        eventually("OBS records", || self.recorded_milliseconds());
+    }
+
+    /// Checks first that the recording has never stopped, and still grows.
+    pub fn stop_recording(&mut self) {
+        let length = self.recorded_milliseconds().unwrap_or_else(|| panic!("the recording has ended:\n{}", self.log()));
+        eventually("the recording grows", || self.recorded_milliseconds().filter(|now| *now > length));
+        self.request("StopRecord", json!({}));
+        eventually("the recording stops", || self.recorded_milliseconds().is_none().then_some(()));
+    }
+
     pub fn screenshot(&mut self, name: &str) -> RgbaImage {
         let answer = self.request("GetSourceScreenshot", json!({ "sourceName": name, "imageFormat": "png" }));
         let encoded = answer["imageData"].as_str().unwrap().split_once(',').unwrap().1;
@@ -204,6 +245,13 @@ impl Obs<'_> {
         self.process.0.id()
     }
 
+    /// A line of the kernel's summary.
+    pub fn memory_mebibytes(&self, kind: &str) -> f64 {
+        let summary = std::fs::read_to_string(format!("/proc/{}/smaps_rollup", self.process_id())).unwrap();
+        let line = summary.lines().find_map(|line| line.strip_prefix(kind)).unwrap();
+        line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
+    }
+
     pub fn log(&self) -> String {
         String::from_utf8_lossy(&std::fs::read(self.desk.path("log.txt")).unwrap()).into()
     }
@@ -221,7 +269,8 @@ impl Obs<'_> {
         let log = self.log();
         let is_tight = (0..=self.own_leaks).any(|leaks| log.contains(&format!("Number of memory leaks: {leaks}\n")));
         assert!(status.success() && is_tight, "{status}:\n{log}");
-        assert!(!log.contains("internal error") && !log.contains("GPU error"), "{log}");
+        let is_trouble = |line: &str| line.contains("internal error") && !line.contains("a test asked for");
+        assert!(!log.lines().any(is_trouble) && (log.contains("GPU was lost") || !log.contains("GPU error")), "{log}");
         log
     }
 }

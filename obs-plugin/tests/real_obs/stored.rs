@@ -91,3 +91,29 @@ fn opening_the_dialog_keeps_choices_that_are_absent_and_a_renamed_microphone_is_
     }
     obs.quit();
 }
+
+#[test]
+fn a_scene_collection_of_version_1_opens_whole() {
+    let Some(desk) = Desk::new() else { return };
+    let saved = include_str!("../../../tests/data/version-1/scenes.json");
+    let mut scenes: Value = serde_json::from_str(saved).unwrap();
+    let is_ours = |source: &&mut Value| source["id"] == "ceetuber_avatar";
+    let ours = |scenes: &mut Value| scenes["sources"].as_array_mut().unwrap().iter_mut().find(is_ours).unwrap().clone();
+    let before = ours(&mut scenes);
+    let collection = desk.path("obs-studio/basic/scenes/Untitled.json");
+    std::fs::create_dir_all(collection.parent().unwrap()).and_then(|()| std::fs::write(&collection, saved)).unwrap();
+
+    let mut obs = desk.start();
+    until("a green ghost turns to the picture's right", || {
+        let picture = obs.screenshot("Me");
+        let green = picture.pixels().filter(|it| it[3] == 255 && it[1] / 2 > it[0].max(it[2])).count();
+        picture.dimensions() == (300, 280)
+            && green > 5000
+            && crate::features(&picture).is_some_and(|face| face.x > 165.0)
+    });
+    obs.quit();
+    let after = ours(&mut serde_json::from_slice(&std::fs::read(collection).unwrap()).unwrap());
+    for part in ["settings", "hotkeys"] {
+        before[part].as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&after[part][key], value, "{key}"));
+    }
+}

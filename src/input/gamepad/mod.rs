@@ -5,6 +5,7 @@
 mod device;
 mod mapping;
 
+use crate::faults;
 use crate::status::InputState;
 use crate::worker::Worker;
 pub use mapping::PadState;
@@ -37,7 +38,11 @@ impl Gamepad {
         let published = latest.clone();
         let worker = Worker::spawn("pad", move |stop| {
             while !stop.requested() {
-                let polled = poll();
+                let polled = if faults::lasts("pad") {
+                    Ok(Some(PadState { sticks: [glam::Vec2::NEG_X; 2], ..PadState::default() }))
+                } else {
+                    poll()
+                };
                 let interval = if matches!(polled, Ok(Some(_))) { POLL_INTERVAL } else { SEARCH_INTERVAL };
                 *published.lock() = polled;
                 stop.sleep(interval);

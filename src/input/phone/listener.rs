@@ -142,9 +142,13 @@ impl Shared {
         let mut buffer = vec![0; 65_535];
         let mut subscriptions = Vec::new();
         while !stop.requested() {
-            // Errors pass: a time-out, or on Windows the echo of a request that reached a closed port.
             let received = match socket.recv_from(&mut buffer) {
                 Ok((length, SocketAddr::V4(sender))) => Some((&buffer[..length], *sender.ip())),
+                Err(error) if !is_passing(&error) => {
+                    // A network that is down fails at once, again and again.
+                    stop.sleep(WAKE_INTERVAL);
+                    None
+                }
                 _ => None,
             };
             let received = received.filter(|(datagram, _)| !handshake::is_request(datagram));
@@ -176,6 +180,12 @@ impl Subscription {
         self.next_request = now + REQUEST_INTERVAL;
         handshake::requests(self.channel.rule, self.channel.streaming(now), port)
     }
+}
+
+/// A time-out, a signal, or on Windows the echo of a request that reached a closed port.
+fn is_passing(error: &io::Error) -> bool {
+    use io::ErrorKind::*;
+    matches!(error.kind(), WouldBlock | TimedOut | Interrupted | ConnectionReset)
 }
 
 fn open(port: u16) -> io::Result<UdpSocket> {

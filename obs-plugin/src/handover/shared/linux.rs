@@ -26,6 +26,11 @@ pub fn note_obs_device() {
     }
 }
 
+/// OBS does not survive the loss of an OpenGL context.
+pub fn obs_device_losses() -> u32 {
+    0
+}
+
 fn is_obs_device(adapter: &wgpu::Adapter) -> bool {
     OBS_DEVICE.get().copied().flatten().is_some_and(|obs| Some(obs) == vulkan::identity(adapter))
 }

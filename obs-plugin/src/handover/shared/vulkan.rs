@@ -2,13 +2,13 @@
 
 use super::Identity;
 use ash::{khr, vk};
-use ceetuber::render::{FRAME_FORMAT, Gpu, GpuError};
+use ceetuber::render::{Gpu, GpuError};
 use glam::UVec2;
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use wgpu::TextureUses;
 use wgpu::hal::{self, api::Vulkan};
-use wgpu::{TextureUsages, TextureUses};
 
 const HANDLE_TYPE: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::OPAQUE_FD;
 
@@ -51,12 +51,7 @@ impl Image {
         let (raw, allocation, memory, bytes) =
             allocate(&device, size).map_err(|error| format!("Vulkan made no shared image ({error})"))?;
 
-        let descriptor = Gpu::texture_descriptor(
-            "shared frame",
-            size,
-            FRAME_FORMAT,
-            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_DST,
-        );
+        let descriptor = crate::handover::shared_descriptor(size);
         let hal_descriptor = hal::TextureDescriptor {
             label: descriptor.label,
             size: descriptor.size,
@@ -85,10 +80,6 @@ impl Image {
             was_released: false.into(),
             gpu: gpu.clone(),
         })
-    }
-
-    pub fn size(&self) -> UVec2 {
-        UVec2::new(self.target.texture().width(), self.target.texture().height())
     }
 
     pub fn target(&self) -> &wgpu::TextureView {

@@ -1,0 +1,63 @@
+//! From the extracted package to a moving avatar.
+
+use crate::common::pictures::features;
+use crate::common::{FakePhone, eventually, free_port, relay_status, until};
+use crate::host::Host;
+use crate::{LIBRARY, Pc};
+use serde_json::json;
+
+#[test]
+fn the_installed_plugin_follows_a_phone_polls_pads_loads_a_model_and_unloads() {
+    let Some(pc) = Pc::new() else { return };
+    pc.succeed("download", &["install"]);
+    let (host, port, relay) =
+        (Host::start(&pc.installed(LIBRARY), &pc.installed("data"), "de-DE"), free_port(), free_port());
+    // With an address typed, requests go to ports that are closed. Windows then fails the socket's next receive.
+    let settings = json!({
+        "width": 320, "height": 320, "idle_motion": false, "show_ornaments": false,
+        "port": port, "relay_port": relay, "phone_address": "127.0.0.1",
+    });
+    let source = host.add("ghost", "ceetuber_avatar", &settings);
+    let face = || eventually("the avatar appears", || features(&source.picture()));
+    let rest = face().x;
+    let picture = source.picture();
+    assert_eq!((picture.get_pixel(2, 2).0, picture.get_pixel(160, 250)[3]), ([0; 4], 255));
+    assert_eq!(source.label("width"), "Breite");
+
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    let mut phone = FakePhone::new(1, port);
+    until("the phone is live", || {
+        phone.turn(0.0);
+        relay_status(relay)["state"] == "live"
+    });
+    until("a turn to the left shows on the picture's left", || {
+        phone.turn(25.0);
+        face().x < rest - 15.0
+    });
+
+    source.set(&json!({ "input": "controller" }));
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    let status = relay_status(relay)["message"].as_str().unwrap().to_owned();
+    assert!(status.contains("No controller is connected") || status.contains("Live: the controller"), "{status}");
+
+    source.set(&json!({ "avatar": "model", "model_path": pc.installed("data/examples/robot/robot.gltf") }));
+    let glowing = || source.picture().pixels().filter(|it| it[3] == 255 && it[0] < 150 && it[1] > 200).count();
+    until("the robot loads from a path that is not ASCII", || glowing() > 500);
+
+    if cfg!(windows) {
+        let (has_succeeded, text) = pc.run("download", &["uninstall"]);
+        assert!(!has_succeeded && text.contains("close OBS"), "a locked library stays: {text}");
+        assert!(pc.installed("data/locale/en-US.ini").exists());
+    }
+    // An upgrade while the library is in use.
+    let library = [std::fs::read(pc.path("download").join(LIBRARY)).unwrap(), b"newer".into()].concat();
+    std::fs::write(pc.path("download").join(LIBRARY), &library).unwrap();
+    pc.succeed("download", &["install"]);
+    assert!(std::fs::read(pc.installed(LIBRARY)).unwrap() == library);
+    source.set(&json!({ "avatar": "ghost" }));
+    until("the running plugin carries on", || glowing() < 30);
+
+    drop(source);
+    let log = host.quit();
+    println!("{}", log.lines().filter(|line| line.contains("[ceetuber]")).collect::<Vec<_>>().join("\n"));
+}

@@ -1,0 +1,56 @@
+//! A long recording. `scripts/soak` runs this.
+
+use crate::common::{free_port, relay_status, speak};
+use crate::first_features;
+use crate::obs::Desk;
+use serde_json::json;
+use std::time::Duration;
+
+/// Caches fill in the first minutes.
+const WARM_UP_MINUTES: usize = 3;
+
+#[test]
+#[ignore = "it takes an hour"]
+fn memory_stays_flat_while_obs_records() {
+    let minutes: usize = std::env::var("CEETUBER_SOAK_MINUTES").map_or(60, |minutes| minutes.parse().unwrap());
+    assert!(minutes > WARM_UP_MINUTES);
+    let desk = Desk::new().unwrap();
+    let (mut obs, port, relay) = (desk.start(), free_port(), free_port());
+    speak("The quick brown fox jumps over the lazy dog.", "en", &desk.path("voice.wav"));
+    obs.add("voice", "ffmpeg_source", json!({ "local_file": desk.path("voice.wav"), "looping": true }));
+    // Slow enough for a software driver to leave OBS its share.
+    let live = json!({ "port": port, "idle_motion": true, "microphone_source": "voice", "max_fps": 5 });
+    obs.add_avatar("ghost", live.clone());
+    obs.set("ghost", json!({ "relay_port": relay }));
+    obs.add_avatar("other", live);
+    obs.set("other", json!({ "avatar": "rectangle", "handover": "copy", "max_fps": 15, "zoom": 0.5 }));
+    first_features(&mut obs, "ghost");
+    obs.start_recording();
+
+    let mut readings = Vec::new();
+    for minute in 1..=minutes {
+        let drawn = relay_status(relay)["frames_drawn"].as_u64().unwrap();
+        // A phone that comes, goes and restarts.
+        assert!(
+            desk.ceetuber()
+                .args(["send", "--port", &port.to_string(), "--seconds", "55"])
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        obs.hotkey("ceetuber.expression.1");
+        std::thread::sleep(Duration::from_secs(5));
+        assert!(
+            relay_status(relay)["frames_drawn"].as_u64().unwrap() > drawn + 30 && obs.recorded_milliseconds().is_some()
+        );
+        let count = |folder| std::fs::read_dir(format!("/proc/{}/{folder}", obs.process_id())).unwrap().count();
+        let reading = (obs.memory_mebibytes("Anonymous:"), count("task"), count("fd"));
+        println!("minute {minute}: {:.1} MiB, {} threads, {} files", reading.0, reading.1, reading.2);
+        readings.push(reading);
+    }
+    let (first, last) = (readings[WARM_UP_MINUTES - 1], readings[minutes - 1]);
+    assert!(last.0 < first.0 + 10.0 && last.1 <= first.1 + 1 && last.2 <= first.2 + 1, "{first:?}, then {last:?}");
+    obs.stop_recording();
+    obs.quit();
+}

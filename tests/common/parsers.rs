@@ -1,0 +1,73 @@
+//! Each of our parsers, fed any bytes, and what must hold afterwards. `scripts/fuzz` and the tests both call these.
+
+use ceetuber::input::phone::address::SenderRule;
+use ceetuber::input::phone::channel::Channel;
+use ceetuber::input::{capture, simulated};
+use ceetuber::model::{Model, gltf};
+use ceetuber::pose::centre::Centre;
+use ceetuber::puppet::Puppet;
+use ceetuber::rig::file::RigFile;
+use ceetuber::settings::{Settings, TABLE, preset};
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+/// The fuzzer's crate is one folder down.
+static ROBOT_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    folders.map(|folder| folder.join("data/examples/robot")).find(|folder| folder.is_dir()).unwrap()
+});
+
+/// One datagram, or a capture of many.
+pub fn packets(bytes: &[u8]) {
+    let (mut channel, mut now) = (Channel::new(SenderRule::Local), Instant::now());
+    let captured = capture::decode(bytes).unwrap_or_default();
+    for datagram in captured.iter().map(|datagram| &datagram.bytes[..]).chain([bytes]) {
+        now += Duration::from_millis(16);
+        channel.receive(datagram, [127, 0, 0, 1].into(), now);
+        if let Some(pose) = channel.reading(now).map(|reading| reading.pose) {
+            assert!(pose.head_degrees.is_finite() && pose.head_metres.is_finite() && pose.gaze.is_finite());
+            assert!(pose.shapes.0.iter().chain(&pose.vowels).all(|weight| (0.0..=1.0).contains(weight)));
+        }
+    }
+}
+
+fn perform(mut puppet: Puppet) -> Puppet {
+    let (settings, mut centre) = (Settings::default(), Centre::new(&simulated::performance(0.0)));
+    puppet.apply(&settings);
+    (1..6).for_each(|step| puppet.step(&centre.measure(&simulated::performance(step.into())), &settings, 0.03));
+    puppet
+}
+
+pub fn model(bytes: &[u8]) {
+    let Ok(model) = gltf::load(bytes, Some(&ROBOT_FOLDER)) else { return };
+    // The GPU is given these unchecked.
+    let mut indices = model.primitives.iter().flat_map(|primitive| &primitive.indices);
+    assert!(indices.all(|index| (*index as usize) < model.vertices.len()));
+    assert!(
+        model.vertices.iter().flat_map(|vertex| vertex.joints).all(|joint| usize::from(joint) < model.joints.len())
+    );
+    perform(Puppet::for_character(&model));
+}
+
+pub fn rig(bytes: &[u8]) {
+    static ROBOT: LazyLock<Model> = LazyLock::new(|| gltf::load_file(&ROBOT_FOLDER.join("robot.gltf")).unwrap());
+    if let Ok(puppet) = RigFile::parse(&ceetuber::files::text(bytes)).and_then(|file| Puppet::with_rig(&ROBOT, &file)) {
+        assert!(perform(puppet).scene.palette.iter().all(|matrix| matrix.is_finite()));
+    }
+}
+
+pub fn preset(bytes: &[u8]) {
+    if let Ok((settings, _)) = preset::parse(&Settings::default(), bytes) {
+        let mut again = Settings::default();
+        TABLE.iter().for_each(|spec| again.set(spec.key, &(spec.get)(&settings)).unwrap());
+        assert_eq!(again, settings, "every value is within its range");
+    }
+}
+
+pub fn relay(bytes: &[u8]) {
+    use ceetuber::relay::routes::{Command, Route, route};
+    if let Route::Command(Command::Pose(pose)) = route(bytes, 8765) {
+        assert!(pose.head_degrees.is_finite() && pose.gaze.is_finite());
+    }
+}

@@ -1,0 +1,38 @@
+//! What users stored with version 1 of each format. If a test here fails, write a migration; never edit the files.
+
+use ceetuber::avatars::Choice;
+use ceetuber::settings::{Settings, TABLE, preset};
+use serde_json::Value;
+use std::path::PathBuf;
+
+fn version_1(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests/data/version-1", name].iter().collect()
+}
+
+#[test]
+fn every_value_of_a_version_1_preset_is_kept() {
+    let (settings, skipped) = preset::import(&Settings::default(), &version_1("preset.json")).unwrap();
+    assert!(skipped.is_empty(), "{skipped:?}");
+    let file: Value = serde_json::from_slice(&std::fs::read(version_1("preset.json")).unwrap()).unwrap();
+    let stored = file["settings"].as_object().unwrap();
+    assert!(stored.len() > 100);
+    for (key, value) in stored {
+        assert_eq!(&(TABLE.iter().find(|spec| spec.key == key).unwrap().get)(&settings), value, "{key}");
+    }
+}
+
+#[test]
+fn a_version_1_rig_moves_its_model() {
+    let (model, mut puppet) = Choice::File(version_1("robot/robot.gltf")).load().unwrap();
+    let settings = Settings::default();
+    puppet.apply(&settings);
+    (0..300).for_each(|_| puppet.step(&crate::pose::turned(0.0, 20.0, 0.0), &settings, 1.0 / 60.0));
+    let yaw = |name: &str| {
+        let motion = puppet.skeleton.motion(model.nodes.iter().position(|node| node.name == name).unwrap());
+        ceetuber::pose::degrees_from_rotation(glam::Quat::from_affine3a(&motion)).y
+    };
+    // The file has `neck2` follow by 0.3.
+    crate::common::assert_near(yaw("head"), 20.0, 0.1);
+    crate::common::assert_near(yaw("neck2"), 6.0, 0.1);
+    assert_eq!(puppet.face.choices().map(|(_, name)| name).collect::<Vec<_>>(), ["bored", "amazed"]);
+}
