@@ -12,6 +12,18 @@ use std::path::Path;
 /// By path within the package's one folder.
 type Files = BTreeMap<String, Vec<u8>>;
 
+/// For a double click. A folder that is dragged onto it is a portable OBS.
+const INSTALL_CMD: &str = r#"@echo off
+if not exist "%~dp0bin\ceetuber.exe" (
+    echo Extract the whole archive first, then run Install.cmd in the extracted folder.
+) else if "%~1"=="" (
+    "%~dp0bin\ceetuber.exe" install
+) else (
+    "%~dp0bin\ceetuber.exe" install --obs "%~1"
+)
+pause
+"#;
+
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [system, built] = &arguments[..] else { bail!("usage: ceetuber-packager linux|windows BUILT") };
@@ -53,7 +65,7 @@ fn gather(system: &str, built: &Path, folder: &Path) -> anyhow::Result<Files> {
         add(&mut files, name.as_ref(), name)?;
     }
     if system == "windows" {
-        files.insert("Install.cmd".into(), b"@\"%~dp0bin\\ceetuber.exe\" install %*\r\n@pause\r\n".into());
+        files.insert("Install.cmd".into(), INSTALL_CMD.replace('\n', "\r\n").into());
     }
     files.insert("THIRD-PARTY-NOTICES.txt".into(), notices::write(triple)?.into());
 

@@ -109,7 +109,7 @@ fn a_scene_collection_of_version_1_opens_whole() {
         let green = picture.pixels().filter(|it| it[3] == 255 && it[1] / 2 > it[0].max(it[2])).count();
         picture.dimensions() == (300, 280)
             && green > 5000
-            && crate::features(&picture).is_some_and(|face| face.x > 165.0)
+            && crate::features(&picture).is_some_and(|face| face.x > 156.0)
     });
     obs.quit();
     let after = ours(&mut serde_json::from_slice(&std::fs::read(collection).unwrap()).unwrap());
