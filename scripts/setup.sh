@@ -49,3 +49,12 @@ need_obs() {
     command -v obs >/dev/null || need_packages obs-studio obs-plugins
     need_packages libvulkan1 mesa-vulkan-drivers libgl1-mesa-dri libegl1
 }
+
+# Takes a name for an environment in the target folder, and what to install there.
+need_python() {
+    [[ ! -f $target/$1/ready ]] || return 0
+    python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+    python3 -m venv "$target/$1"
+    "$target/$1/bin/pip" install -q --disable-pip-version-check "${@:2}"
+    touch "$target/$1/ready"
+}

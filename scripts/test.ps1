@@ -3,6 +3,8 @@
 . "$PSScriptRoot\setup.ps1"
 $env:Path += ";$env:ProgramFiles\eSpeak NG"
 if (-not (Get-Command espeak-ng -ErrorAction SilentlyContinue)) { Install-WithWinget eSpeak-NG.eSpeak-NG }
+if ($env:CEETUBER_CORPUS -and -not (Get-Command ffmpeg -ErrorAction SilentlyContinue)) { Install-WithWinget Gyan.FFmpeg }
+$env:Path += ";$env:LOCALAPPDATA\Microsoft\WinGet\Links"
 
 $env:CEETUBER_EXTRACTED = Join-Path $PWD 'dist\windows\ceetuber'
 $env:CEETUBER_LIBOBS = Find-ObsFolder

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -14,6 +15,23 @@ pub enum FileError {
     TooLarge { path: PathBuf, limit_bytes: u64 },
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
+}
+
+static DATA_FOLDER: OnceLock<PathBuf> = OnceLock::new();
+
+/// For the plugin, whose host knows where its data is.
+pub fn set_data_folder(folder: PathBuf) {
+    DATA_FOLDER.set(folder).ok();
+}
+
+/// Holds the tracking models and the examples. The command finds it from its own place in the package.
+pub fn data_folder() -> &'static Path {
+    DATA_FOLDER.get_or_init(|| {
+        let command = std::env::current_exe().unwrap_or_default();
+        let mut above = command.ancestors().skip(2).take(2).flat_map(|folder| [folder.join("data"), folder.into()]);
+        let found = above.find(|folder| folder.join("models/face_landmark.onnx").is_file());
+        found.or_else(|| Some(std::env::var_os("CEETUBER_DATA")?.into())).unwrap_or("data".into())
+    })
 }
 
 pub fn read(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError> {

@@ -54,8 +54,20 @@ impl Performer {
 
     pub fn center(&mut self) {
         self.target = Pose::default();
-        if let FaceInput::Phone(phone) = &self.input {
-            phone.center();
+        match &self.input {
+            FaceInput::Phone(phone) => phone.center(),
+            FaceInput::Webcam(webcam) => webcam.center(),
+            _ => {}
+        }
+    }
+
+    pub fn wants_camera_picture(&self) -> bool {
+        matches!(&self.input, FaceInput::Webcam(webcam) if webcam.wants_picture())
+    }
+
+    pub fn see(&self, camera_picture: image::RgbaImage) {
+        if let FaceInput::Webcam(webcam) = &self.input {
+            webcam.offer(&Arc::new(camera_picture));
         }
     }
 

@@ -1,6 +1,7 @@
 //! The second half of a tick: from a pose to a scene, by deforming a model. It needs no GPU.
 
 use crate::avatars::Dress;
+use crate::avatars::picture::Portrait;
 use crate::camera::{Shot, Shots};
 use crate::humanoid::{self, Humanoid};
 use crate::model::{Joint, Model};
@@ -23,12 +24,25 @@ pub struct Puppet {
     shots: Shots,
 }
 
-enum Mover {
+pub enum Mover {
+    Picture(Box<Portrait>),
     Rig(Rig),
     Humanoid(Box<Humanoid>),
 }
 
 impl Puppet {
+    pub fn new(model: &Model, shots: Shots, mover: Mover) -> Self {
+        Self {
+            scene: Scene::at_rest(model),
+            face: Face::new(model.character.expressions.clone(), model),
+            skeleton: Skeleton::new(&model.nodes),
+            dress: Dress::default(),
+            joints: model.joints.clone(),
+            shots,
+            mover,
+        }
+    }
+
     pub fn with_rig(model: &Model, file: &RigFile) -> Result<Self, RigError> {
         let skeleton = Skeleton::new(&model.nodes);
         let rig = Rig::bind(file, model, &skeleton)?;
@@ -38,19 +52,16 @@ impl Puppet {
         let shot = |given: Option<file::Shot>, guess| {
             given.map_or(guess, |it| Shot { centre: it.centre, size_metres: it.size_metres })
         };
+        let shots = Shots {
+            whole: shot(file.framing.whole, guessed.whole),
+            bust: shot(file.framing.bust, guessed.bust),
+            face: shot(file.framing.face, guessed.face),
+            ..guessed
+        };
         Ok(Self {
             scene: Scene { parts: rig.parts(model), ..Scene::at_rest(model) },
             face: Face::new(expressions, model),
-            dress: Dress::default(),
-            joints: model.joints.clone(),
-            shots: Shots {
-                whole: shot(file.framing.whole, guessed.whole),
-                bust: shot(file.framing.bust, guessed.bust),
-                face: shot(file.framing.face, guessed.face),
-                ..guessed
-            },
-            skeleton,
-            mover: Mover::Rig(rig),
+            ..Self::new(model, shots, Mover::Rig(rig))
         })
     }
 
@@ -58,15 +69,12 @@ impl Puppet {
     pub fn for_character(model: &Model) -> Self {
         let mut skeleton = Skeleton::new(&model.nodes);
         let humanoid = Humanoid::bind(model, &mut skeleton);
-        Self {
-            scene: Scene::at_rest(model),
-            face: Face::new(model.character.expressions.clone(), model),
-            dress: Dress::default(),
-            joints: model.joints.clone(),
-            shots: humanoid::framing::shots(model, &skeleton),
-            skeleton,
-            mover: Mover::Humanoid(Box::new(humanoid)),
-        }
+        let shots = humanoid::framing::shots(model, &skeleton);
+        Self { skeleton, ..Self::new(model, shots, Mover::Humanoid(Box::new(humanoid))) }
+    }
+
+    pub fn portrait(&self) -> Option<&Portrait> {
+        if let Mover::Picture(portrait) = &self.mover { Some(portrait) } else { None }
     }
 
     pub fn has_rig(&self) -> bool {
@@ -84,6 +92,9 @@ impl Puppet {
         self.scene.clock_seconds += f64::from(elapsed_seconds);
         let gaze_share = self.face.apply(pose, &mut self.scene);
         match &mut self.mover {
+            Mover::Picture(portrait) => {
+                portrait.deform(pose, settings, elapsed_seconds, &mut self.skeleton, &mut self.scene)
+            }
             Mover::Rig(rig) => rig.deform(pose, settings, elapsed_seconds, &mut self.skeleton, &mut self.scene),
             Mover::Humanoid(humanoid) => {
                 humanoid.deform(pose, gaze_share, settings, elapsed_seconds, &mut self.skeleton)

@@ -4,7 +4,7 @@ use crate::camera::Camera;
 use crate::model::material::Tint;
 use crate::model::{Model, rest_transforms};
 use crate::settings::{Color, Quality, Settings};
-use glam::{Affine3A, UVec2, Vec3};
+use glam::{Affine3A, UVec2, Vec2, Vec3};
 
 /// Below this nothing moves by a visible part of a pixel.
 const UNSEEN: f32 = 2e-5;
@@ -85,6 +85,12 @@ impl Stage {
             contact_shadow: settings.contact_shadow,
             detailed_reflections: has_rig && settings.detailed_reflections,
         }
+    }
+
+    /// From the source's top left.
+    pub fn to_source_pixels(&self, point: Vec3) -> Vec2 {
+        let clip = self.camera.clip_from_model.project_point3(point);
+        Vec2::new(1.0 + clip.x, 1.0 - clip.y) / 2.0 * self.source_pixels.as_vec2()
     }
 }
 

@@ -4,7 +4,9 @@
 
 mod dialog;
 mod handover;
-mod microphone;
+mod link;
 #[allow(unsafe_code)]
 mod obs;
+mod rig_editor;
 mod source;
+mod webcam;

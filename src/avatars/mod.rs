@@ -2,6 +2,7 @@
 
 mod ghost;
 pub mod loader;
+pub mod picture;
 mod rectangle;
 
 use crate::model::character::Format;
@@ -17,6 +18,7 @@ pub enum Choice {
     Ghost,
     Rectangle,
     File(PathBuf),
+    Picture(Box<picture::PictureSet>),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +29,8 @@ pub enum AvatarError {
     Model(#[from] ModelError),
     #[error("in rig.json: {0}")]
     Rig(#[from] RigError),
+    #[error(transparent)]
+    Picture(#[from] picture::PictureError),
 }
 
 impl Choice {
@@ -34,8 +38,8 @@ impl Choice {
         match settings.avatar {
             AvatarKind::Ghost => Self::Ghost,
             AvatarKind::Rectangle => Self::Rectangle,
-            // Windows Explorer's "Copy as path" adds the quotes.
-            AvatarKind::Model => Self::File(settings.model_path.trim_matches('"').into()),
+            AvatarKind::Model => Self::File(typed_path(&settings.model_path).unwrap_or_default()),
+            AvatarKind::Picture => Self::Picture(Box::new(picture::PictureSet::new(settings))),
         }
     }
 
@@ -44,6 +48,7 @@ impl Choice {
         match self {
             Self::Ghost => ghost::load(),
             Self::Rectangle => rectangle::load(),
+            Self::Picture(set) => Ok(set.load()?),
             Self::File(path) if path.as_os_str().is_empty() => Err(AvatarError::NoFile),
             Self::File(path) => {
                 let model = gltf::load_file(path)?;
@@ -64,9 +69,15 @@ impl Choice {
     pub fn files(&self) -> Vec<PathBuf> {
         match self {
             Self::File(path) => vec![path.clone(), crate::rig::path_beside(path)],
+            Self::Picture(set) => set.files(),
             _ => Vec::new(),
         }
     }
+}
+
+/// Windows Explorer's "Copy as path" adds quotes.
+pub fn typed_path(setting: &str) -> Option<PathBuf> {
+    Some(setting.trim_matches('"')).filter(|path| !path.is_empty()).map(Into::into)
 }
 
 impl std::fmt::Display for Choice {
@@ -74,6 +85,7 @@ impl std::fmt::Display for Choice {
         match self {
             Self::Ghost => formatter.write_str("the ghost"),
             Self::Rectangle => formatter.write_str("the rectangle"),
+            Self::Picture(set) => set.main.file_name().unwrap_or_default().display().fmt(formatter),
             Self::File(path) => path.file_name().unwrap_or("the model".as_ref()).display().fmt(formatter),
         }
     }

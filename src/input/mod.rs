@@ -8,6 +8,7 @@ mod osc;
 pub mod phone;
 pub mod sample;
 pub mod simulated;
+pub mod webcam;
 
 use crate::pose::smoothing::Arrival;
 use crate::pose::{Pose, Shape, mapping};
@@ -32,6 +33,7 @@ pub struct Reading {
 /// The one input that drives the face. Replacing it closes what the old one held.
 pub enum FaceInput {
     Phone(Phone),
+    Webcam(webcam::FaceWatcher),
     Controller(Arc<Gamepad>),
     Manual,
     Relay(Follower),
@@ -46,6 +48,8 @@ impl FaceInput {
                 Some(rule) => Self::Phone(Phone::listen(settings.port, rule)),
                 None => Self::Unusable(InputState::BadPhoneAddress { typed: settings.phone_address.clone() }),
             },
+            InputKind::Webcam if settings.webcam_source.is_empty() => Self::Unusable(InputState::NoCameraChosen),
+            InputKind::Webcam => Self::Webcam(webcam::FaceWatcher::for_face(settings.webcam_face)),
             InputKind::Controller => Self::Controller(Gamepad::shared()),
             InputKind::Manual => Self::Manual,
             InputKind::Relay => Follower::start(&settings.relay_url).map_or_else(Self::Unusable, Self::Relay),
@@ -55,6 +59,8 @@ impl FaceInput {
     pub fn must_reopen(old: &Settings, new: &Settings) -> bool {
         old.input != new.input
             || (new.input == InputKind::Phone && (old.port, &old.phone_address) != (new.port, &new.phone_address))
+            || (new.input == InputKind::Webcam
+                && (old.webcam_face, &old.webcam_source) != (new.webcam_face, &new.webcam_source))
             || (new.input == InputKind::Relay && old.relay_url != new.relay_url)
     }
 
@@ -63,6 +69,7 @@ impl FaceInput {
         let local = |pose| Reading { pose, has_blinks: false, arrival: Arrival::Local };
         let reading = match self {
             Self::Phone(phone) => phone.reading()?,
+            Self::Webcam(webcam) => webcam.reading()?,
             Self::Controller(pad) => local(pad.state()?.pose()),
             Self::Manual => local(manual_pose(settings)),
             Self::Relay(follower) => return follower.reading(),
@@ -74,6 +81,7 @@ impl FaceInput {
     pub fn status(&self) -> InputStatus {
         match self {
             Self::Phone(phone) => phone.status(),
+            Self::Webcam(webcam) => webcam.status().into(),
             Self::Controller(pad) => pad.status().into(),
             Self::Manual => InputState::Manual.into(),
             Self::Relay(follower) => follower.status().into(),

@@ -27,6 +27,8 @@ pub struct Model {
     pub materials: Vec<Material>,
     pub pictures: Vec<picture::Picture>,
     pub character: character::Character,
+    /// All its outlines are in its textures' alpha, so there are no edges to smooth.
+    pub has_soft_edges: bool,
     /// What the loader repaired or passed over, in words for the user.
     pub notes: Vec<String>,
 }

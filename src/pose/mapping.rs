@@ -17,7 +17,7 @@ pub fn map(centred: &Pose, settings: &Settings) -> Pose {
     pose.head_metres =
         pose.head_metres.clamp(-LEAN_LIMIT_METRES, LEAN_LIMIT_METRES) * settings.gain * settings.gain_lean;
     pose.gaze = pose.gaze.clamp(Vec2::NEG_ONE, Vec2::ONE) * settings.gain_gaze;
-    if settings.input == InputKind::Phone {
+    if settings.tracks_face() {
         amplify(pose.shapes.range_mut(Shape::MOUTH), settings.gain_mouth);
         amplify(&mut pose.vowels, settings.gain_mouth);
         amplify(pose.shapes.range_mut(Shape::BROWS), settings.gain_brow);
@@ -39,7 +39,7 @@ pub fn amplify(weights: &mut [f32], gain: f32) {
 /// Puts right a device whose signs or sides differ from ours.
 fn corrected(centred: &Pose, settings: &Settings) -> Pose {
     let mut pose = *centred;
-    if settings.input == InputKind::Manual {
+    if matches!(settings.input, InputKind::Manual | InputKind::Webcam) {
         return pose;
     }
     let sign = |inverted| if inverted { -1.0 } else { 1.0 };

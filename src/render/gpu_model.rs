@@ -32,6 +32,7 @@ pub struct GpuModel {
     pub(super) pictures: Vec<wgpu::Texture>,
     /// For each primitive, unless the model is always multisampled.
     pub(super) edges: Option<Vec<Vec<Edge>>>,
+    pub(super) has_soft_edges: bool,
     pub(super) morphed_meshes: Vec<MorphedMesh>,
     /// For each joint, a box in bind space round the vertices that it pulls on.
     pub(super) joint_bounds: Vec<Bounds>,
@@ -112,7 +113,8 @@ impl GpuModel {
             paint: gpu.buffer("paint", BufferUsages::VERTEX, &model.vertices.iter().map(paint).collect::<Vec<_>>()),
             indices: gpu.buffer("indices", BufferUsages::INDEX, &indices),
             draws,
-            edges: edges::of_model(&model),
+            edges: if model.has_soft_edges { None } else { edges::of_model(&model) },
+            has_soft_edges: model.has_soft_edges,
             joint_bounds: joint_bounds(&model),
             is_joint_morphed: is_joint_morphed(&model),
             morphed_meshes: MorphedMesh::group(model.morphs, &bound),
@@ -133,11 +135,9 @@ impl GpuModel {
         let per_metre =
             per_screen * stage.camera.clip_from_model.y_axis.y / stage.camera.eye.distance(self.rest_bounds.centre());
         let is_thin = |outline: Outline| outline.width * if outline.on_screen { per_screen } else { per_metre } < 1.0;
-        if is_small || stage.quality == Quality::High || self.edges.is_none() || self.outlines().any(is_thin) {
-            4
-        } else {
-            1
-        }
+        let needs_more =
+            is_small || stage.quality == Quality::High || self.edges.is_none() || self.outlines().any(is_thin);
+        if needs_more && !self.has_soft_edges { 4 } else { 1 }
     }
 
     pub(super) fn outlines(&self) -> impl Iterator<Item = Outline> {

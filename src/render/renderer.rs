@@ -8,7 +8,7 @@ use super::pipelines::Key;
 use super::probes::Probes;
 use super::skinning::Skinning;
 use super::window::WindowTracker;
-use super::{Gpu, GpuModel, Window};
+use super::{GpuModel, Window};
 use crate::model::material::Alpha;
 use crate::scene::Scene;
 use glam::UVec2;
@@ -38,7 +38,7 @@ struct Passes {
 
 struct Targets {
     size_and_samples: (UVec2, u32),
-    /// One of these two.
+    /// At most one of these two.
     multisampled: Option<wgpu::TextureView>,
     for_edges: Option<EdgeTargets>,
     depth: wgpu::TextureView,
@@ -121,7 +121,7 @@ impl Renderer {
         self.passes.binding.write(gpu, &frame);
         let size_and_samples = (self.window.size, model.samples(stage));
         self.targets.take_if(|targets| targets.size_and_samples != size_and_samples);
-        let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, size_and_samples));
+        let targets = self.targets.get_or_insert_with(|| Targets::new(model, size_and_samples));
         let attachments = Attachments {
             color: Some(targets.for_edges.as_ref().map_or(target, |for_edges| &for_edges.jagged)),
             multisampled: targets.multisampled.as_ref(),
@@ -162,12 +162,13 @@ impl Renderer {
 }
 
 impl Targets {
-    fn new(gpu: &Gpu, size_and_samples @ (size, samples): (UVec2, u32)) -> Self {
+    fn new(model: &GpuModel, size_and_samples @ (size, samples): (UVec2, u32)) -> Self {
+        let gpu = &model.gpu;
         let depth = attachment(gpu, size, DEPTH_FORMAT, samples);
         Self {
             size_and_samples,
             multisampled: (samples > 1).then(|| attachment(gpu, size, FRAME_FORMAT, samples)),
-            for_edges: (samples == 1).then(|| EdgeTargets::new(gpu, size, &depth)),
+            for_edges: (samples == 1 && !model.has_soft_edges).then(|| EdgeTargets::new(gpu, size, &depth)),
             depth,
         }
     }

@@ -58,7 +58,7 @@ impl Spec {
     /// Whether a change to it can show or hide other controls, or change what their lists offer.
     pub fn affects_others(&self) -> bool {
         let alternatives = match self.kind {
-            Kind::ModelFile | Kind::AudioSource => return true,
+            Kind::ModelFile | Kind::PictureFile | Kind::AudioSource | Kind::VideoSource => return true,
             Kind::Switch => vec![true.into(), false.into()],
             Kind::Choice(names) => names.iter().map(|name| Value::from(*name)).collect(),
             _ => return false,

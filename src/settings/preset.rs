@@ -8,8 +8,8 @@ use std::path::Path;
 
 const MAX_BYTES: u64 = 1 << 20;
 
-/// Presets get passed around, so they neither reveal nor change where this PC connects.
-const NOT_IN_PRESETS: [&str; 3] = ["phone_address", "relay_url", "relay_port"];
+/// Presets get passed around, so they neither reveal nor change where this PC connects, nor replace the user's rigs.
+const NOT_IN_PRESETS: [&str; 4] = ["phone_address", "relay_url", "relay_port", "picture_rigs"];
 
 #[derive(Serialize, Deserialize)]
 struct PresetFile {

@@ -34,8 +34,10 @@ pub enum Kind {
     Color,
     Text,
     ModelFile,
+    PictureFile,
     /// The name of an OBS source.
     AudioSource,
+    VideoSource,
     /// The name of one of the avatar's expressions.
     Expression,
 }
@@ -88,7 +90,7 @@ impl Kind {
                 json!(names.iter().find(|name| name.eq_ignore_ascii_case(wanted))?)
             }
             Self::Color => value.as_i64().map_or_else(|| value.clone(), |abgr| json!(Color::from_abgr(abgr as u32))),
-            Self::Text | Self::ModelFile | Self::AudioSource | Self::Expression => json!(value.as_str()?),
+            _ => json!(value.as_str()?),
         })
     }
 
@@ -101,8 +103,8 @@ impl Kind {
             Self::Choice(names) => names.join(", "),
             Self::Color => "a colour, #rrggbb".into(),
             Self::Text => "text".into(),
-            Self::ModelFile => "a file's path".into(),
-            Self::AudioSource => "an OBS source's name".into(),
+            Self::ModelFile | Self::PictureFile => "a file's path".into(),
+            Self::AudioSource | Self::VideoSource => "an OBS source's name".into(),
             Self::Expression => "an expression's name".into(),
         }
     }

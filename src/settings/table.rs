@@ -5,8 +5,9 @@
 use super::spec::{Color, Kind, Unit::*, choices, settings, slider};
 
 choices! {
-    AvatarKind { Ghost = "ghost", Rectangle = "rectangle", Model = "model" }
-    InputKind { Phone = "phone", Controller = "controller", Manual = "manual", Relay = "relay" }
+    AvatarKind { Ghost = "ghost", Rectangle = "rectangle", Model = "model", Picture = "picture" }
+    InputKind { Phone = "phone", Webcam = "webcam", Controller = "controller", Manual = "manual", Relay = "relay" }
+    WebcamFace { Nearest = "nearest", Left = "left", Right = "right" }
     BodyInput { Auto = "auto", None = "none" }
     FaceLoss { Idle = "idle", Hold = "hold" }
     LipSync { Both = "both", Tracker = "tracker", Microphone = "microphone" }
@@ -28,16 +29,22 @@ settings! {
     Avatar {
         avatar: AvatarKind = AvatarKind::Ghost, AvatarKind::KIND, always;
         model_path: String = String::new(), Kind::ModelFile, |s| s.avatar == AvatarKind::Model;
+        picture_path: String = String::new(), Kind::PictureFile, picture;
+        talking_path: String = String::new(), Kind::PictureFile, picture;
+        blinking_path: String = String::new(), Kind::PictureFile, picture;
+        picture_rigs: String = String::new(), Kind::Text, |_| false;
         mirror: bool = true, Kind::Switch, always;
         idle_motion: bool = true, Kind::Switch, always;
     }
     Input {
         input: InputKind = InputKind::Phone, InputKind::KIND, always;
+        webcam_source: String = String::new(), Kind::VideoSource, Settings::uses_webcam;
+        webcam_face: WebcamFace = WebcamFace::Nearest, WebcamFace::KIND, |s| s.input == InputKind::Webcam;
         body_input: BodyInput = BodyInput::Auto, BodyInput::KIND, |s| phone(s) && humanoid(s);
         phone_address: String = String::new(), Kind::Text, phone;
         port: u16 = 49983, Kind::Integer { min: 1, max: 65535, unit: Plain }, phone;
         relay_url: String = String::new(), Kind::Text, |s| s.input == InputKind::Relay;
-        face_loss: FaceLoss = FaceLoss::Idle, FaceLoss::KIND, |s| phone(s) || s.input == InputKind::Relay;
+        face_loss: FaceLoss = FaceLoss::Idle, FaceLoss::KIND, |s| s.tracks_face() || s.input == InputKind::Relay;
         manual_yaw: f32 = 0.0, slider(-30.0, 30.0, 0.5, Degrees), manual;
         manual_pitch: f32 = 0.0, slider(-20.0, 20.0, 0.5, Degrees), manual;
         manual_roll: f32 = 0.0, slider(-20.0, 20.0, 0.5, Degrees), manual;
@@ -75,9 +82,9 @@ settings! {
         gain_pitch: f32 = 1.0, GAIN, gains;
         gain_roll: f32 = 1.0, GAIN, gains;
         gain_gaze: f32 = 1.0, GAIN, gains;
-        gain_lean: f32 = 1.0, GAIN, phone;
-        gain_mouth: f32 = 1.0, GAIN, |s| phone(s) || s.listens_to_microphone();
-        gain_brow: f32 = 1.0, GAIN, phone;
+        gain_lean: f32 = 1.0, GAIN, Settings::tracks_face;
+        gain_mouth: f32 = 1.0, GAIN, |s| s.tracks_face() || s.listens_to_microphone();
+        gain_brow: f32 = 1.0, GAIN, Settings::tracks_face;
         link_blinks: bool = false, Kind::Switch, gains;
         invert_yaw: bool = false, Kind::Switch, device;
         invert_pitch: bool = false, Kind::Switch, device;
@@ -95,7 +102,7 @@ settings! {
         blink_smoothing_ms: f32 = 18.0, slider(0.0, 200.0, 1.0, Milliseconds), smoothed;
     }
     Deformation {
-        body_follow: f32 = 100.0, slider(0.0, 200.0, 1.0, Percent), humanoid;
+        body_follow: f32 = 100.0, slider(0.0, 200.0, 1.0, Percent), |s| humanoid(s) || picture(s);
         eye_travel: f32 = 100.0, slider(0.0, 150.0, 1.0, Percent), Settings::has_rig;
         sheet_follow: f32 = 100.0, slider(0.0, 150.0, 1.0, Percent), Settings::has_rig;
         sheet_delay: f32 = 100.0, STRENGTH, Settings::has_rig;
@@ -125,28 +132,28 @@ settings! {
         rim_around: f32 = 140.0, AROUND, lit;
         rim_above: f32 = 30.0, ABOVE, lit;
         ambient_strength: f32 = 100.0, STRENGTH, lit;
-        contact_shadow: bool = false, Kind::Switch, always;
+        contact_shadow: bool = false, Kind::Switch, solid;
         detailed_reflections: bool = false, Kind::Switch, |s| s.has_rig() && (!ghost(s) || s.show_ornaments);
     }
     Expressions {
-        expression_fade_ms: f32 = 150.0, slider(0.0, 2000.0, 10.0, Milliseconds), always;
-        pad_expressions: bool = false, Kind::Switch, |s| s.input != InputKind::Controller;
-        expression_1: String = String::new(), Kind::Expression, always;
-        expression_1_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
-        expression_2: String = String::new(), Kind::Expression, always;
-        expression_2_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
-        expression_3: String = String::new(), Kind::Expression, always;
-        expression_3_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
-        expression_4: String = String::new(), Kind::Expression, always;
-        expression_4_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
-        expression_5: String = String::new(), Kind::Expression, always;
-        expression_5_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
-        expression_6: String = String::new(), Kind::Expression, always;
-        expression_6_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
-        expression_7: String = String::new(), Kind::Expression, always;
-        expression_7_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
-        expression_8: String = String::new(), Kind::Expression, always;
-        expression_8_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, always;
+        expression_fade_ms: f32 = 150.0, slider(0.0, 2000.0, 10.0, Milliseconds), has_expressions;
+        pad_expressions: bool = false, Kind::Switch, |s| has_expressions(s) && s.input != InputKind::Controller;
+        expression_1: String = String::new(), Kind::Expression, has_expressions;
+        expression_1_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
+        expression_2: String = String::new(), Kind::Expression, has_expressions;
+        expression_2_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
+        expression_3: String = String::new(), Kind::Expression, has_expressions;
+        expression_3_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
+        expression_4: String = String::new(), Kind::Expression, has_expressions;
+        expression_4_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
+        expression_5: String = String::new(), Kind::Expression, has_expressions;
+        expression_5_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
+        expression_6: String = String::new(), Kind::Expression, has_expressions;
+        expression_6_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
+        expression_7: String = String::new(), Kind::Expression, has_expressions;
+        expression_7_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
+        expression_8: String = String::new(), Kind::Expression, has_expressions;
+        expression_8_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
     }
     Output {
         width: u32 = 1080, PIXELS, always;
@@ -176,6 +183,14 @@ impl Settings {
 
     pub fn listens_to_microphone(&self) -> bool {
         !self.microphone_source.is_empty() && self.lip_sync != LipSync::Tracker
+    }
+
+    pub fn tracks_face(&self) -> bool {
+        matches!(self.input, InputKind::Phone | InputKind::Webcam)
+    }
+
+    pub fn uses_webcam(&self) -> bool {
+        self.input == InputKind::Webcam
     }
 
     fn has_rig(&self) -> bool {
@@ -229,5 +244,17 @@ fn ornaments(settings: &Settings) -> bool {
 }
 
 fn lit(settings: &Settings) -> bool {
-    settings.avatar != AvatarKind::Rectangle
+    matches!(settings.avatar, AvatarKind::Ghost | AvatarKind::Model)
+}
+
+fn solid(settings: &Settings) -> bool {
+    lit(settings) || settings.avatar == AvatarKind::Rectangle
+}
+
+fn picture(settings: &Settings) -> bool {
+    settings.avatar == AvatarKind::Picture
+}
+
+fn has_expressions(settings: &Settings) -> bool {
+    !picture(settings)
 }

@@ -149,3 +149,22 @@ pub fn linear(byte: u8) -> f32 {
 pub fn encoded(linear: f32) -> f32 {
     255.0 * if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
 }
+
+/// The frames of one of the corpus's photos or clips.
+pub fn corpus_frames(name: &str) -> Option<Vec<image::RgbaImage>> {
+    Some(frames_of(&corpus(&format!("photos/{name}"))?))
+}
+
+pub fn frames_of(path: &Path) -> Vec<image::RgbaImage> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut ffmpeg = std::process::Command::new("ffmpeg");
+    ffmpeg
+        .args(["-v", "error", "-i"])
+        .arg(path)
+        .args(["-vsync", "0", "-pix_fmt", "bgr24"])
+        .arg(folder.path().join("%d.bmp"));
+    assert!(ffmpeg.status().expect("ffmpeg is installed by scripts/test").success());
+    (1..)
+        .map_while(|number| Some(image::open(folder.path().join(format!("{number}.bmp"))).ok()?.into_rgba8()))
+        .collect()
+}

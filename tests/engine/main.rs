@@ -16,6 +16,7 @@ mod microphone;
 mod model_files;
 mod phone;
 mod physics;
+mod pictures;
 mod pose;
 mod relay;
 mod rigs;
@@ -24,6 +25,7 @@ mod smoothing;
 mod soak;
 mod stored;
 mod tiny;
+mod webcam;
 mod wire;
 
 /// Seeded and quick.

@@ -35,7 +35,9 @@ fn every_setting_and_message_has_its_words() {
     }
     let sources = [
         include_str!("../../src/status.rs"),
-        include_str!("../../obs-plugin/src/dialog.rs"),
+        include_str!("../../obs-plugin/src/dialog/mod.rs"),
+        include_str!("../../obs-plugin/src/dialog/files.rs"),
+        include_str!("../../obs-plugin/src/source.rs"),
         include_str!("../../src/avatars/loader.rs"),
     ];
     let is_key = |text: &&str| ["status.", "problem.", "preset."].iter().any(|start| text.starts_with(start));

@@ -24,6 +24,7 @@ pub const GS_CLEAR_COLOR: u32 = 1;
 pub const OBS_SOURCE_VIDEO: u32 = 1;
 pub const OBS_SOURCE_AUDIO: u32 = 2;
 pub const OBS_SOURCE_CUSTOM_DRAW: u32 = 8;
+pub const OBS_SOURCE_INTERACTION: u32 = 32;
 pub const OBS_SOURCE_SRGB: u32 = 32768;
 pub const LOG_ERROR: _bindgen_ty_1 = 100;
 pub const LOG_WARNING: _bindgen_ty_1 = 200;
@@ -275,11 +276,16 @@ pub type obs_property_modified2_t = ::core::option::Option<
         settings: *mut obs_data_t,
     ) -> bool,
 >;
+pub const MOUSE_LEFT: obs_mouse_button_type = 0;
+pub const MOUSE_MIDDLE: obs_mouse_button_type = 1;
+pub const MOUSE_RIGHT: obs_mouse_button_type = 2;
+pub type obs_mouse_button_type = ::core::ffi::c_uint;
 #[repr(C)]
-#[repr(align(4))]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct obs_mouse_event {
-    pub _bindgen_opaque_blob: [u32; 3usize],
+    pub modifiers: u32,
+    pub x: i32,
+    pub y: i32,
 }
 #[repr(C)]
 #[repr(align(8))]
@@ -299,6 +305,12 @@ pub struct obs_module {
 }
 pub type obs_source_t = obs_source;
 pub type obs_module_t = obs_module;
+#[repr(C)]
+#[derive(Debug)]
+pub struct obs_weak_source {
+    _unused: [u8; 0],
+}
+pub type obs_weak_source_t = obs_weak_source;
 pub type obs_missing_file_cb = ::core::option::Option<
     unsafe extern "C" fn(
         src: *mut ::core::ffi::c_void,
@@ -567,22 +579,26 @@ unsafe extern "C" {
     ) -> *mut gs_eparam_t;
     pub fn gs_effect_loop(effect: *mut gs_effect_t, name: *const ::core::ffi::c_char) -> bool;
     pub fn gs_effect_set_texture_srgb(param: *mut gs_eparam_t, val: *mut gs_texture_t);
+    pub fn gs_effect_set_val(param: *mut gs_eparam_t, val: *const ::core::ffi::c_void, size: usize);
     pub fn gs_texrender_create(format: gs_color_format, zsformat: gs_zstencil_format) -> *mut gs_texrender_t;
     pub fn gs_texrender_destroy(texrender: *mut gs_texrender_t);
     pub fn gs_texrender_begin(texrender: *mut gs_texrender_t, cx: u32, cy: u32) -> bool;
     pub fn gs_texrender_end(texrender: *mut gs_texrender_t);
+    pub fn gs_texrender_reset(texrender: *mut gs_texrender_t);
     pub fn gs_texrender_get_texture(texrender: *const gs_texrender_t) -> *mut gs_texture_t;
     pub fn gs_get_device_type() -> ::core::ffi::c_int;
     pub fn gs_get_context() -> *mut graphics_t;
     pub fn gs_get_device_obj() -> *mut ::core::ffi::c_void;
     pub fn gs_matrix_push();
     pub fn gs_matrix_pop();
+    pub fn gs_matrix_rotaa4f(x: f32, y: f32, z: f32, angle: f32);
     pub fn gs_matrix_translate3f(x: f32, y: f32, z: f32);
     pub fn gs_matrix_scale3f(x: f32, y: f32, z: f32);
     pub fn gs_draw_sprite(tex: *mut gs_texture_t, flip: u32, width: u32, height: u32);
     pub fn gs_texture_set_image(tex: *mut gs_texture_t, data: *const u8, linesize: u32, invert: bool);
     pub fn gs_blend_state_push();
     pub fn gs_blend_state_pop();
+    pub fn gs_reset_blend_state();
     pub fn gs_texture_create(
         width: u32,
         height: u32,
@@ -734,6 +750,7 @@ unsafe extern "C" {
     ) -> obs_hotkey_id;
     pub fn obs_hotkey_unregister(id: obs_hotkey_id);
     pub fn obs_get_audio_info(oai: *mut obs_audio_info) -> bool;
+    pub fn obs_get_module_data_path(module: *mut obs_module_t) -> *const ::core::ffi::c_char;
     pub fn obs_module_load_locale(
         module: *mut obs_module_t,
         default_locale: *const ::core::ffi::c_char,
@@ -741,6 +758,7 @@ unsafe extern "C" {
     ) -> *mut lookup_t;
     pub fn obs_enter_graphics();
     pub fn obs_leave_graphics();
+    pub fn obs_video_active() -> bool;
     pub fn obs_enum_sources(
         enum_proc: ::core::option::Option<
             unsafe extern "C" fn(arg1: *mut ::core::ffi::c_void, arg2: *mut obs_source_t) -> bool,
@@ -750,11 +768,21 @@ unsafe extern "C" {
     pub fn obs_get_source_by_name(name: *const ::core::ffi::c_char) -> *mut obs_source_t;
     pub fn obs_get_base_effect(effect: obs_base_effect) -> *mut gs_effect_t;
     pub fn obs_source_release(source: *mut obs_source_t);
+    pub fn obs_weak_source_release(weak: *mut obs_weak_source_t);
+    pub fn obs_source_get_weak_source(source: *mut obs_source_t) -> *mut obs_weak_source_t;
+    pub fn obs_weak_source_get_source(weak: *mut obs_weak_source_t) -> *mut obs_source_t;
     pub fn obs_source_removed(source: *const obs_source_t) -> bool;
     pub fn obs_source_get_output_flags(source: *const obs_source_t) -> u32;
     pub fn obs_source_update(source: *mut obs_source_t, settings: *mut obs_data_t);
+    pub fn obs_source_video_render(source: *mut obs_source_t);
+    pub fn obs_source_get_width(source: *mut obs_source_t) -> u32;
+    pub fn obs_source_get_height(source: *mut obs_source_t) -> u32;
     pub fn obs_source_get_settings(source: *const obs_source_t) -> *mut obs_data_t;
     pub fn obs_source_get_name(source: *const obs_source_t) -> *const ::core::ffi::c_char;
+    pub fn obs_source_get_id(source: *const obs_source_t) -> *const ::core::ffi::c_char;
+    pub fn obs_source_active(source: *const obs_source_t) -> bool;
+    pub fn obs_source_inc_showing(source: *mut obs_source_t);
+    pub fn obs_source_dec_showing(source: *mut obs_source_t);
     pub fn obs_source_add_audio_capture_callback(
         source: *mut obs_source_t,
         callback: obs_source_audio_capture_t,

@@ -2,9 +2,9 @@
 //! It keeps drivers that we could never try from garbling anyone's stream.
 
 use super::shared::{self, Fence};
-use crate::obs::graphics::{Graphics, Staged, Texture};
+use crate::obs::graphics::{Graphics, Offscreen, Texture};
 use ceetuber::render::Gpu;
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use std::sync::Arc;
 
 /// Larger than a driver's tiles, and not a multiple of them.
@@ -37,13 +37,14 @@ pub fn send(gpu: &Arc<Gpu>) -> Result<shared::Image, String> {
 
 /// On OBS's graphics thread, over two frames or more.
 pub struct Check {
-    staged: Staged,
+    staged: Offscreen,
     fence: Fence,
 }
 
 impl Check {
     pub fn start(graphics: &Graphics, texture: &Texture) -> Result<Self, String> {
-        let staged = graphics.stage_drawn(texture).ok_or("OBS could not draw the test pattern")?;
+        let draw = |it: &Offscreen| it.draw(graphics, SIZE, || graphics.draw(texture, Vec2::ZERO, Vec2::ONE)).is_some();
+        let staged = Offscreen::new(graphics, SIZE).filter(draw).ok_or("OBS could not draw the test pattern")?;
         Ok(Self { staged, fence: Fence::new(graphics) })
     }
 

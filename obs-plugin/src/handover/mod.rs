@@ -16,7 +16,7 @@ use ceetuber::render::{FRAME_FORMAT, Gpu, Window};
 pub use display::Display;
 use glam::UVec2;
 pub use painter::Painter;
-pub use shared::{note_obs_device, open_gpu};
+pub use shared::{Fence, note_obs_device, open_gpu};
 use std::sync::Arc;
 
 /// A finished frame. The painter reuses its memory once nobody else holds it.

@@ -4,12 +4,15 @@ use super::data::{Data, Layer};
 use super::graphics::Graphics;
 use super::hotkeys::Hotkey;
 use super::{SourceHandle, c_string, guarded, locale, owned_string};
+use crate::rig_editor::Mouse;
 use crate::source::{self, Source};
 use ceetuber::settings::Settings;
 use obs_sys as sys;
-use std::ffi::{c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
+
+pub(super) const SOURCE_ID: &CStr = c"ceetuber_avatar";
 
 /// What OBS holds as a source's data.
 struct Instance {
@@ -98,28 +101,46 @@ unsafe extern "C" fn video_render(instance: *mut c_void, _: *mut sys::gs_effect_
     unsafe { with_source(instance, "video_render", (), |source| source.render(&Graphics::already_entered())) }
 }
 
-unsafe extern "C" fn missing_files(instance: *mut c_void) -> *mut sys::obs_missing_files_t {
-    unsafe extern "C" fn relink(instance: *mut c_void, path: *const c_char, _: *mut c_void) {
-        // SAFETY: for a source's file OBS passes that source's data, and a C string.
-        unsafe { with_source(instance, "relink", (), |source| source.relink(&owned_string(path))) }
+unsafe extern "C" fn mouse_click(
+    instance: *mut c_void,
+    event: *const sys::obs_mouse_event,
+    button: i32,
+    is_up: bool,
+    _: u32,
+) {
+    if button == sys::MOUSE_LEFT as i32 {
+        let kind = if is_up { Mouse::Up } else { Mouse::Down };
+        // SAFETY: OBS passes our data, and an event that lasts for the call.
+        unsafe {
+            with_source(instance, "mouse_click", (), |source| source.mouse(kind, [(*event).x, (*event).y].into()))
+        }
     }
-    // SAFETY: OBS passes our data. It copies the path, and takes over the list with the file in it.
+}
+
+unsafe extern "C" fn mouse_move(instance: *mut c_void, event: *const sys::obs_mouse_event, has_left: bool) {
+    if !has_left {
+        // SAFETY: as for `mouse_click`.
+        unsafe {
+            with_source(instance, "mouse_move", (), |source| source.mouse(Mouse::Move, [(*event).x, (*event).y].into()))
+        }
+    }
+}
+
+unsafe extern "C" fn missing_files(instance: *mut c_void) -> *mut sys::obs_missing_files_t {
+    unsafe extern "C" fn relink(instance: *mut c_void, path: *const c_char, setting: *mut c_void) {
+        // SAFETY: for a source's file OBS passes that source's data, a C string, and the number given below.
+        unsafe { with_source(instance, "relink", (), |source| source.relink(setting.addr(), &owned_string(path))) }
+    }
+    // SAFETY: OBS passes our data. It copies the paths, and takes over the list with the files in it.
     unsafe {
         let files = sys::obs_missing_files_create();
         with_source(instance, "missing_files", (), |source| {
-            if let Some(path) = source.missing_file() {
-                let (kind, owner): (sys::obs_missing_file_src, _) =
-                    (sys::OBS_MISSING_FILE_SOURCE, source.handle.0.cast());
-                sys::obs_missing_files_add_file(
-                    files,
-                    sys::obs_missing_file_create(
-                        c_string(&path).as_ptr(),
-                        Some(relink),
-                        kind as i32,
-                        owner,
-                        null_mut(),
-                    ),
-                );
+            let (kind, owner): (sys::obs_missing_file_src, _) = (sys::OBS_MISSING_FILE_SOURCE, source.handle.0.cast());
+            for (setting, path) in source.missing_files() {
+                let setting = std::ptr::without_provenance_mut(setting);
+                let file =
+                    sys::obs_missing_file_create(c_string(&path).as_ptr(), Some(relink), kind as i32, owner, setting);
+                sys::obs_missing_files_add_file(files, file);
             }
         });
         files
@@ -128,10 +149,13 @@ unsafe extern "C" fn missing_files(instance: *mut c_void) -> *mut sys::obs_missi
 
 pub fn register() {
     let info = sys::obs_source_info {
-        id: c"ceetuber_avatar".as_ptr(),
+        id: SOURCE_ID.as_ptr(),
         type_: sys::OBS_SOURCE_TYPE_INPUT,
         // Custom draw keeps a filter from drawing our texture itself: it covers only the avatar's part of the picture.
-        output_flags: sys::OBS_SOURCE_VIDEO | sys::OBS_SOURCE_SRGB | sys::OBS_SOURCE_CUSTOM_DRAW,
+        output_flags: sys::OBS_SOURCE_VIDEO
+            | sys::OBS_SOURCE_SRGB
+            | sys::OBS_SOURCE_CUSTOM_DRAW
+            | sys::OBS_SOURCE_INTERACTION,
         icon_type: sys::OBS_ICON_TYPE_CAMERA,
         get_name: Some(get_name),
         create: Some(create),
@@ -144,6 +168,8 @@ pub fn register() {
         get_height: Some(get_height),
         video_tick: Some(video_tick),
         video_render: Some(video_render),
+        mouse_click: Some(mouse_click),
+        mouse_move: Some(mouse_move),
         missing_files: Some(missing_files),
         ..Default::default()
     };

@@ -84,27 +84,29 @@ impl Graphics {
         }
     }
 
-    /// Draws the texture over nothing, as the stream would get it, and starts reading the result back.
-    pub fn stage_drawn(&self, texture: &Texture) -> Option<Staged> {
-        let UVec2 { x: width, y: height } = texture.size;
-        // SAFETY: we are inside the context. The off-screen target saves and restores the view, and is destroyed after
-        // its last use; `Staged` owns the surface.
+    /// With square ends. `color` is sRGB.
+    pub fn draw_line(&self, [from, to]: [Vec2; 2], width: f32, [red, green, blue]: [u8; 3]) {
+        // SAFETY: we are inside the context, and the push has its pop.
         unsafe {
-            let staged = Staged {
-                raw: NonNull::new(sys::gs_stagesurface_create(width, height, sys::GS_RGBA))?,
-                size: texture.size,
-            };
-            let target = sys::gs_texrender_create(sys::GS_RGBA, sys::GS_ZS_NONE);
-            let began = sys::gs_texrender_begin(target, width, height);
-            if began {
-                sys::gs_clear(sys::GS_CLEAR_COLOR, &sys::vec4::default(), 0.0, 0);
-                sys::gs_ortho(0.0, width as f32, 0.0, height as f32, -100.0, 100.0);
-                self.draw(texture, Vec2::ZERO, Vec2::ONE);
-                sys::gs_texrender_end(target);
-                sys::gs_stage_texture(staged.raw.as_ptr(), sys::gs_texrender_get_texture(target));
+            let was_srgb = sys::gs_framebuffer_srgb_enabled();
+            sys::gs_enable_framebuffer_srgb(true);
+            sys::gs_matrix_push();
+            sys::gs_matrix_translate3f(from.x, from.y, 0.0);
+            sys::gs_matrix_rotaa4f(0.0, 0.0, 1.0, (to - from).to_angle());
+            sys::gs_matrix_translate3f(-width / 2.0, -width / 2.0, 0.0);
+            sys::gs_matrix_scale3f(from.distance(to) + width, width, 1.0);
+            let effect = sys::obs_get_base_effect(sys::OBS_EFFECT_SOLID);
+            let color = ceetuber::settings::Color([red, green, blue]).to_linear().extend(1.0);
+            sys::gs_effect_set_val(
+                sys::gs_effect_get_param_by_name(effect, c"color".as_ptr()),
+                (&raw const color).cast(),
+                size_of_val(&color),
+            );
+            while sys::gs_effect_loop(effect, c"Solid".as_ptr()) {
+                sys::gs_draw_sprite(null_mut(), 0, 1, 1);
             }
-            sys::gs_texrender_destroy(target);
-            began.then_some(staged)
+            sys::gs_matrix_pop();
+            sys::gs_enable_framebuffer_srgb(was_srgb);
         }
     }
 }
@@ -164,33 +166,64 @@ impl Drop for Texture {
     }
 }
 
-/// Pixels on their way back from the GPU.
-pub struct Staged {
-    raw: NonNull<sys::gs_stagesurf_t>,
-    size: UVec2,
+/// A picture that is drawn off the screen, and read back.
+pub struct Offscreen {
+    target: NonNull<sys::gs_texrender_t>,
+    stage: NonNull<sys::gs_stagesurf_t>,
+    pub size: UVec2,
 }
 
 // SAFETY: as for `Texture`.
-unsafe impl Send for Staged {}
+unsafe impl Send for Offscreen {}
 
-impl Staged {
+impl Offscreen {
+    pub fn new(_: &Graphics, size: UVec2) -> Option<Self> {
+        // SAFETY: we are inside the context. The second only allocates, which libobs never fails at.
+        unsafe {
+            let stage = NonNull::new(sys::gs_stagesurface_create(size.x, size.y, sys::GS_RGBA))?;
+            Some(Self { stage, target: NonNull::new(sys::gs_texrender_create(sys::GS_RGBA, sys::GS_ZS_NONE))?, size })
+        }
+    }
+
+    /// Runs `draw` over nothing, with `extent` of its units filling the picture, and starts reading the result back.
+    pub fn draw(&self, _: &Graphics, extent: UVec2, draw: impl FnOnce()) -> Option<()> {
+        let target = self.target.as_ptr();
+        // SAFETY: we are inside the context. The target saves and restores the view, and the push has its pop.
+        unsafe {
+            sys::gs_texrender_reset(target);
+            sys::gs_texrender_begin(target, self.size.x, self.size.y).then_some(())?;
+            sys::gs_clear(sys::GS_CLEAR_COLOR, &sys::vec4::default(), 0.0, 0);
+            sys::gs_ortho(0.0, extent.x as f32, 0.0, extent.y as f32, -100.0, 100.0);
+            sys::gs_blend_state_push();
+            sys::gs_reset_blend_state();
+            draw();
+            sys::gs_blend_state_pop();
+            sys::gs_texrender_end(target);
+            sys::gs_stage_texture(self.stage.as_ptr(), sys::gs_texrender_get_texture(target));
+        }
+        Some(())
+    }
+
     /// Rows without padding. It waits for the GPU, so call it once that has finished.
     pub fn read(&self, _: &Graphics) -> Option<Vec<u8>> {
         let (mut rows, mut row_bytes) = (null_mut(), 0);
         // SAFETY: we are inside the context. While mapped, `rows` holds each row at `row_bytes` from the last.
         unsafe {
-            sys::gs_stagesurface_map(self.raw.as_ptr(), &mut rows, &mut row_bytes).then_some(())?;
+            sys::gs_stagesurface_map(self.stage.as_ptr(), &mut rows, &mut row_bytes).then_some(())?;
             let row = |y: u32| std::slice::from_raw_parts(rows.add((y * row_bytes) as usize), self.size.x as usize * 4);
-            let pixels = (0..self.size.y).flat_map(row).copied().collect();
-            sys::gs_stagesurface_unmap(self.raw.as_ptr());
+            let pixels = (0..self.size.y).map(row).collect::<Vec<_>>().concat();
+            sys::gs_stagesurface_unmap(self.stage.as_ptr());
             Some(pixels)
         }
     }
 }
 
-impl Drop for Staged {
+impl Drop for Offscreen {
     fn drop(&mut self) {
-        // SAFETY: we own it, and are inside the context.
-        Graphics::enter(|_| unsafe { sys::gs_stagesurface_destroy(self.raw.as_ptr()) });
+        // SAFETY: we own both, and are inside the context.
+        Graphics::enter(|_| unsafe {
+            sys::gs_stagesurface_destroy(self.stage.as_ptr());
+            sys::gs_texrender_destroy(self.target.as_ptr());
+        });
     }
 }

@@ -28,6 +28,6 @@ pub fn say(message: &Message) -> String {
     WORDS.lock().get(&*message.key).map_or_else(|| message.to_string(), |template| message.fill(template))
 }
 
-pub fn word(key: &'static str) -> String {
-    say(&Message::new(key))
+pub fn word(key: &str) -> String {
+    say(&Message::new(key.to_owned()))
 }

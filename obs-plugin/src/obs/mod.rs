@@ -9,9 +9,10 @@ pub mod locale;
 mod logger;
 mod module;
 pub mod properties;
+pub mod video;
 
 use obs_sys as sys;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Runs the body of a function that C calls. A panic ends here, with `fallback` as the result.
@@ -34,6 +35,49 @@ unsafe fn owned_string(text: *const c_char) -> String {
     if text.is_null() { String::new() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() }
 }
 
+/// A reference, for the caller to release, to the source that has this name and these output flags.
+fn find_source(name: &str, flags: u32) -> Option<*mut sys::obs_source_t> {
+    // SAFETY: the reference is checked for null before its use, and releasing null does nothing.
+    unsafe {
+        let source = sys::obs_get_source_by_name(c_string(name).as_ptr());
+        if source.is_null() || sys::obs_source_get_output_flags(source) & flags == 0 || sys::obs_source_removed(source)
+        {
+            sys::obs_source_release(source);
+            return None;
+        }
+        Some(source)
+    }
+}
+
+/// The names of the sources with sound, and of those with a picture. Avatars are no use as a camera, and are left out.
+pub fn source_names() -> [Vec<String>; 2] {
+    unsafe extern "C" fn add(names: *mut c_void, source: *mut sys::obs_source_t) -> bool {
+        // SAFETY: `names` is the pair below, and OBS keeps the source alive during the call.
+        guarded("list_sources", (), || unsafe {
+            let is_avatar = CStr::from_ptr(sys::obs_source_get_id(source)) == callbacks::SOURCE_ID;
+            for (names, flag) in
+                (*names.cast::<[Vec<String>; 2]>()).iter_mut().zip([sys::OBS_SOURCE_AUDIO, sys::OBS_SOURCE_VIDEO])
+            {
+                if sys::obs_source_get_output_flags(source) & flag != 0 && !is_avatar {
+                    names.push(owned_string(sys::obs_source_get_name(source)));
+                }
+            }
+        });
+        true
+    }
+    let mut names = <[Vec<String>; 2]>::default();
+    // SAFETY: the callback runs only during this call.
+    unsafe { sys::obs_enum_sources(Some(add), (&raw mut names).cast()) };
+    names.iter_mut().for_each(|names| names.sort());
+    names
+}
+
+/// Whether OBS streams, records or feeds any other output. It takes a lock that OBS holds while it draws.
+pub fn is_putting_out() -> bool {
+    // SAFETY: it has no preconditions.
+    unsafe { sys::obs_video_active() }
+}
+
 /// Our own source, which OBS keeps alive for longer than the `Source` that holds this.
 #[derive(Clone, Copy)]
 pub struct SourceHandle(*mut sys::obs_source_t);
@@ -47,6 +91,11 @@ impl SourceHandle {
     pub fn name(self) -> String {
         // SAFETY: the source is alive, and libobs keeps a renamed source's old names until it is destroyed.
         unsafe { owned_string(sys::obs_source_get_name(self.0)) }
+    }
+
+    pub fn is_in_programme(self) -> bool {
+        // SAFETY: the source is alive.
+        unsafe { sys::obs_source_active(self.0) }
     }
 
     /// Lends the source's stored settings.

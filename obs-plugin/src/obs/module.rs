@@ -35,6 +35,10 @@ unsafe extern "C" fn obs_module_set_locale(name: *const c_char) {
 extern "C" fn obs_module_load() -> bool {
     guarded("obs_module_load", false, || {
         logger::install();
+        // SAFETY: OBS has set the module pointer, and returns a C string or null.
+        let data = unsafe { super::owned_string(sys::obs_get_module_data_path(MODULE.load(Ordering::Acquire))) };
+        // A portable OBS gives it from the working folder, which a file dialog may change.
+        ceetuber::files::set_data_folder(std::path::absolute(&data).unwrap_or(data.into()));
         callbacks::register();
         log::info!("version {} loaded", env!("CARGO_PKG_VERSION"));
         true

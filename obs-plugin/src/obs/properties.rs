@@ -103,6 +103,12 @@ impl Property {
         self
     }
 
+    /// For a button.
+    pub fn set_label(self, text: &str) {
+        // SAFETY: see `Property`; the string is copied.
+        unsafe { sys::obs_property_set_description(self.0, c_string(text).as_ptr()) };
+    }
+
     /// For a notice. Qt takes a label for HTML when it looks like it, so plain text is made HTML, escaped.
     pub fn set_lines(self, lines: &[String], tone: Tone) {
         let escaped: Vec<_> =

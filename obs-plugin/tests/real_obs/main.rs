@@ -9,10 +9,12 @@ mod faults;
 mod load;
 mod models;
 mod obs;
+mod pictures;
 mod soak;
 mod stored;
 mod tracking;
 mod trouble;
+mod webcam;
 
 use common::pictures::{Features, features};
 

@@ -93,6 +93,35 @@ impl Desk {
         self.folder.path().join(relative)
     }
 
+    /// What the user sees.
+    pub fn screen(&self) -> RgbaImage {
+        let mut ffmpeg = Command::new("ffmpeg");
+        ffmpeg.args([
+            "-f",
+            "x11grab",
+            "-draw_mouse",
+            "0",
+            "-i",
+            &self.display,
+            "-frames:v",
+            "1",
+            "-pix_fmt",
+            "bgr24",
+            "-c:v",
+            "bmp",
+            "-f",
+            "image2pipe",
+            "-",
+        ]);
+        image::load_from_memory(&ffmpeg.output().unwrap().stdout).unwrap().into_rgba8()
+    }
+
+    pub fn xdotool(&self, actions: &str) {
+        assert!(
+            Command::new("xdotool").args(actions.split(' ')).env("DISPLAY", &self.display).status().unwrap().success()
+        );
+    }
+
     /// The packaged command.
     pub fn ceetuber(&self) -> Command {
         let mut command = Command::new(self.path("obs-studio/plugins/ceetuber/bin/ceetuber"));

@@ -2,15 +2,15 @@
 //!
 //! It is only ever rebuilt in answer to the user. Rebuilding it from a timer crashes OBS if a file picker is open.
 
-use crate::obs::audio;
-use crate::obs::data::Layer;
+mod files;
+
 use crate::obs::locale::{say, word};
 use crate::obs::properties::{FileUse, Properties, Tone};
+use crate::obs::{is_putting_out, source_names};
 use crate::source::{Action, Source};
-use ceetuber::settings::{InputKind, Kind, Settings, Spec, TABLE, preset};
+use ceetuber::settings::{AvatarKind, InputKind, Kind, Settings, Spec, TABLE};
 use ceetuber::status::where_to_send;
 use ceetuber::text::Message;
-use std::path::PathBuf;
 
 fn groups() -> impl Iterator<Item = &'static [Spec]> {
     TABLE.chunk_by(|a, b| a.group == b.group)
@@ -26,16 +26,16 @@ pub fn build(source: Option<&Source>) -> Properties {
         let group = Properties::new();
         specs.iter().for_each(|spec| add_control(&group, spec, source));
         dialog.group(specs[0].group, &say(&specs[0].group_label()), group);
+        if specs[0].group == "Avatar" {
+            let rig = Properties::new();
+            rig.notice("rig_advice");
+            ["edit_rig", "reset_rig"].into_iter().for_each(|key| add_button(&rig, key));
+            add_file_buttons(&rig, "rig", "rig_");
+            dialog.group("Rig", &word("group.rig"), rig);
+        }
     }
-
     let presets = Properties::new();
-    for (path, file_use, button) in
-        [("export_path", FileUse::Save, "export_preset"), ("import_path", FileUse::Open, "import_preset")]
-    {
-        presets.file(path, &word(path), file_use, &word("preset.filter")).with_tooltip(&tooltip(path));
-        add_button(&presets, button);
-    }
-    presets.notice("preset_result");
+    add_file_buttons(&presets, "preset", "");
     dialog.group("Presets", &word("group.presets"), presets);
     dialog.notice("translation_note");
     let note = Some(word("translation_note")).filter(|note| !note.is_empty());
@@ -50,7 +50,19 @@ fn tooltip(key: &str) -> String {
     say(&Message::new(format!("{key}.tip")))
 }
 
-fn add_button(properties: &Properties, key: &'static str) {
+/// A file to write and one to read, each with its button, and room for the outcome.
+fn add_file_buttons(group: &Properties, kind: &str, path_prefix: &str) {
+    for (verb, file_use) in [("export", FileUse::Save), ("import", FileUse::Open)] {
+        let path = format!("{verb}_path");
+        group
+            .file(&format!("{path_prefix}{path}"), &word(&path), file_use, "JSON (*.json)")
+            .with_tooltip(&tooltip(&path));
+        add_button(group, &format!("{verb}_{kind}"));
+    }
+    group.notice(&format!("{kind}_result"));
+}
+
+fn add_button(properties: &Properties, key: &str) {
     properties.button(key, &word(key)).with_tooltip(&tooltip(key));
 }
 
@@ -66,7 +78,8 @@ fn add_control(group: &Properties, spec: &Spec, source: Option<&Source>) {
         Kind::Color => group.color(key, label),
         Kind::Text => group.text(key, label),
         Kind::ModelFile => group.file(key, label, FileUse::Open, &word("model_path.filter")),
-        Kind::AudioSource | Kind::Expression => group.list(key, label),
+        Kind::PictureFile => group.file(key, label, FileUse::Open, &word("picture_path.filter")),
+        Kind::AudioSource | Kind::VideoSource | Kind::Expression => group.list(key, label),
     };
     if matches!(spec.kind, Kind::ModelFile) {
         group.notice("credit");
@@ -84,12 +97,26 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
         dialog.find(specs[0].group).set_visible(specs.iter().any(|spec| (spec.applies)(settings)));
     }
     let is_phone = settings.input == InputKind::Phone;
-    ["center", "release_phone"].into_iter().for_each(|button| dialog.find(button).set_visible(is_phone));
-    let microphones =
-        names_to_choose(word("microphone_source.none"), &audio::source_names(), &settings.microphone_source);
-    dialog.find("microphone_source").set_items(microphones);
+    let shown = [
+        ("center", settings.tracks_face()),
+        ("release_phone", is_phone),
+        ("Rig", settings.avatar == AvatarKind::Picture),
+    ];
+    shown.into_iter().for_each(|(key, is_shown)| dialog.find(key).set_visible(is_shown));
+    let chosen = [("microphone_source", &settings.microphone_source), ("webcam_source", &settings.webcam_source)];
+    for ((key, stored), names) in chosen.into_iter().zip(source_names()) {
+        dialog.find(key).set_items(names_to_choose(word("microphone_source.none"), &names, stored));
+    }
 
-    let Some(report) = source.map(|source| source.report(settings)) else { return };
+    let Some(source) = source else { return };
+    let (report, is_editing) = (source.report(settings), source.is_editing());
+    dialog.find("edit_rig").set_label(&word(if is_editing { "edit_rig.stop" } else { "edit_rig" }));
+    let advice = [
+        (report.are_boxes_guessed, "status.rig_guessed"),
+        (is_editing, "status.editing"),
+        (is_editing && source.handle.is_in_programme() && is_putting_out(), "status.editing_on_air"),
+    ];
+    let advice = advice.into_iter().filter(|(applies, _)| *applies).map(|(_, key)| Message::new(key)).collect();
     for (slot, spec) in TABLE.iter().filter(|spec| matches!(spec.kind, Kind::Expression)).enumerate() {
         let usual = report.expressions.get(slot).map(|name| Message::new("expression_n.usual").with("name", name));
         let usual = say(&usual.unwrap_or(Message::new("expression_n.empty")));
@@ -109,6 +136,7 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
     });
     for (key, messages, tone) in [
         ("credit", Vec::from_iter(credit), Tone::Plain),
+        ("rig_advice", advice, Tone::Plain),
         ("problems", problems, Tone::Error),
         ("status", lines, Tone::Plain),
     ] {
@@ -129,46 +157,22 @@ fn names_to_choose(label_of_none: String, names: &[String], stored: &str) -> Vec
 
 /// Returns whether OBS should lay the dialog out again.
 pub fn press(source: &Source, dialog: &Properties, button: &str) -> bool {
+    let tell = |notice: &str, outcome: files::Outcome| {
+        let (Ok(message) | Err(message)) = &outcome;
+        log::info!("{}: {message}", source.handle.name());
+        dialog.find(notice).set_lines(&[say(message)], if outcome.is_ok() { Tone::Plain } else { Tone::Error });
+    };
     match button {
         "center" => source.act(Action::Center, true),
         "release_phone" => source.act(Action::ReleasePhone, true),
-        "export_preset" | "import_preset" => {
-            let result = if button == "export_preset" { export(source) } else { import(source) };
-            let (Ok(message) | Err(message)) = &result;
-            log::info!("{}: {message}", source.handle.name());
-            dialog
-                .find("preset_result")
-                .set_lines(&[say(message)], if result.is_ok() { Tone::Plain } else { Tone::Error });
-        }
+        "edit_rig" => source.editor.lock().is_on ^= true,
+        "export_preset" => tell("preset_result", files::export_preset(source)),
+        "import_preset" => tell("preset_result", files::import_preset(source)),
+        "export_rig" => tell("rig_result", files::export_rig(source)),
+        "import_rig" => tell("rig_result", files::import_rig(source)),
+        "reset_rig" => tell("rig_result", files::reset_rig(source)),
         _ => {}
     }
     refresh(dialog, Some(source), &source.handle.with_data(|data| data.settings()));
     true
-}
-
-fn settings_and_path(source: &Source, key: &str) -> Result<(Settings, PathBuf), Message> {
-    source.handle.with_data(|data| {
-        let path = data.get(key).and_then(|path| path.as_str().filter(|path| !path.is_empty()).map(PathBuf::from));
-        Ok((data.settings(), path.ok_or(Message::new("preset.no_path"))?))
-    })
-}
-
-fn failed(cause: preset::PresetError) -> Message {
-    Message::new("preset.failed").with("cause", cause)
-}
-
-fn export(source: &Source) -> Result<Message, Message> {
-    let (settings, path) = settings_and_path(source, "export_path")?;
-    preset::export(&settings, &path).map_err(failed)?;
-    Ok(Message::new("preset.exported").with("path", path.display()))
-}
-
-fn import(source: &Source) -> Result<Message, Message> {
-    let (current, path) = settings_and_path(source, "import_path")?;
-    let (settings, skipped) = preset::import(&current, &path).map_err(failed)?;
-    source.handle.with_data(|data| data.write_settings(&settings, Layer::Stored));
-    source.handle.request_update();
-    let skipped: Vec<_> = skipped.iter().take(5).map(ToString::to_string).collect();
-    Ok(Message::new(if skipped.is_empty() { "preset.imported" } else { "preset.imported_partly" })
-        .with("skipped", skipped.join("; ")))
 }

@@ -1,0 +1,45 @@
+"""MediaPipe's own pipeline, as the peer of our face tracker.
+
+time FRAMES...     prints the CPU milliseconds that it takes for each of these pictures, played as a clip
+landmarks PICTURE  prints the figures that tests/data/mediapipe_faces.json holds for one picture
+"""
+
+import json
+import sys
+import time
+
+import mediapipe as mp
+import numpy as np
+from PIL import Image
+
+LEFT_IRIS, RIGHT_IRIS = 473, 468
+
+
+def landmarks(picture: Image.Image, with_irises: bool) -> list[list[float]]:
+    mesh = mp.solutions.face_mesh.FaceMesh(static_image_mode=True, refine_landmarks=with_irises)
+    points = mesh.process(np.asarray(picture)).multi_face_landmarks[0].landmark
+    return [[round(point.x * picture.width, 2), round(point.y * picture.height, 2)] for point in points]
+
+
+def cpu_milliseconds(pictures: list[Image.Image]) -> float:
+    mesh = mp.solutions.face_mesh.FaceMesh(refine_landmarks=True)
+    frames = [np.asarray(picture) for picture in pictures] * 4
+    mesh.process(frames[0])
+    started = time.process_time()
+    for frame in frames:
+        mesh.process(frame)
+    return (time.process_time() - started) * 1000 / len(frames)
+
+
+def main() -> None:
+    pictures = [Image.open(path).convert("RGB") for path in sys.argv[2:]]
+    if sys.argv[1] == "time":
+        print(cpu_milliseconds(pictures))
+    else:
+        refined = landmarks(pictures[0], with_irises=True)
+        every_ninth = landmarks(pictures[0], with_irises=False)[::9]
+        print(json.dumps({"every_ninth": every_ninth, "irises": [refined[LEFT_IRIS], refined[RIGHT_IRIS]]}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,181 @@
+//! A picture's rig: four boxes, as they are stored in a file and with a source.
+
+use crate::files::{self, FileError};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+const VERSION: u64 = 1;
+const MAX_BYTES: u64 = 1 << 20;
+pub const MIN_SIDE: f32 = 0.004;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BoxesError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("this is not a picture rig: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("this picture rig has version {0}, and this release reads version {VERSION}; update Ceetuber Avatar")]
+    Version(f64),
+    #[error("in this picture rig, {0} must lie within the picture, which runs from 0 to 1 each way, and have a size")]
+    Outside(&'static str),
+}
+
+/// From the picture's top left, as shares of its width and height.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Area {
+    pub x: f32,
+    pub y: f32,
+    pub width: f32,
+    pub height: f32,
+}
+
+/// The sides are the character's own, so its left eye is usually on the picture's right.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Boxes {
+    pub left_eye: Area,
+    pub right_eye: Area,
+    pub mouth: Area,
+    pub body: Area,
+}
+
+impl Area {
+    /// Moved or cut to lie within the picture.
+    pub fn around(centre: Vec2, size: Vec2) -> Self {
+        let size = size.clamp(Vec2::splat(MIN_SIDE), Vec2::ONE);
+        let corner = (centre - size / 2.0).clamp(Vec2::ZERO, 1.0 - size);
+        Self { x: corner.x, y: corner.y, width: size.x, height: size.y }
+    }
+
+    pub fn between(a: Vec2, b: Vec2) -> Self {
+        let [a, b] = [a, b].map(|corner| corner.clamp(Vec2::ZERO, Vec2::ONE));
+        Self::around(a.midpoint(b), (a - b).abs())
+    }
+
+    pub fn min(self) -> Vec2 {
+        Vec2::new(self.x, self.y)
+    }
+
+    pub fn size(self) -> Vec2 {
+        Vec2::new(self.width, self.height)
+    }
+
+    pub fn centre(self) -> Vec2 {
+        self.min() + self.size() / 2.0
+    }
+
+    /// `local` runs from -1 to 1 across it.
+    pub fn point(self, local: Vec2) -> Vec2 {
+        self.centre() + local * self.size() / 2.0
+    }
+
+    pub fn local(self, point: Vec2) -> Vec2 {
+        (point - self.centre()) / self.size() * 2.0
+    }
+}
+
+/// What the features move relative to, in the units of [`Area`].
+#[derive(Clone, Copy, Debug)]
+pub struct FaceReference {
+    pub between_eyes: Vec2,
+    /// Two and a half times the eyes' distance wide, and from brow to chin. It may reach past the picture.
+    pub area: Area,
+}
+
+impl Boxes {
+    pub fn all(&self) -> [Area; 4] {
+        [self.left_eye, self.right_eye, self.mouth, self.body]
+    }
+
+    pub fn all_mut(&mut self) -> [&mut Area; 4] {
+        [&mut self.left_eye, &mut self.right_eye, &mut self.mouth, &mut self.body]
+    }
+
+    /// `aspect` is the picture's width over its height.
+    pub fn face_reference(&self, aspect: f32) -> FaceReference {
+        let (left, right) = (self.left_eye.centre(), self.right_eye.centre());
+        let between_eyes = left.midpoint(right);
+        let width = 2.5 * ((left - right) / Vec2::new(1.0, aspect)).length().max(self.left_eye.width);
+        // On most faces, drawn or not, the chin is as far under the mouth as six tenths of the eyes are above it.
+        let to_mouth = (self.mouth.centre().y - between_eyes.y).max(0.15 * width * aspect);
+        let brow = between_eyes.y - self.left_eye.height.max(self.right_eye.height) / 2.0 - 0.25 * to_mouth;
+        let chin = between_eyes.y + 1.6 * to_mouth;
+        FaceReference {
+            between_eyes,
+            area: Area { x: between_eyes.x - width / 2.0, y: brow, width, height: chin - brow },
+        }
+    }
+
+    fn checked(self) -> Result<Self, BoxesError> {
+        let fits = |area: &Area| {
+            area.min().min_element() >= 0.0
+                && area.size().min_element() >= MIN_SIDE / 2.0
+                && (area.min() + area.size()).max_element() <= 1.001
+        };
+        let mut named = self.all().into_iter().zip(["left_eye", "right_eye", "mouth", "body"]);
+        named.find(|(area, _)| !fits(area)).map_or(Ok(self), |(_, name)| Err(BoxesError::Outside(name)))
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self, BoxesError> {
+        parse_versioned::<Self>(&files::text(bytes))?.checked()
+    }
+
+    pub fn read(path: &Path) -> Result<Self, BoxesError> {
+        Self::parse(&files::read(path, MAX_BYTES)?)
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), BoxesError> {
+        let text = serde_json::to_string_pretty(&Versioned { version: VERSION, content: self })? + "\n";
+        Ok(files::write_atomically(path, text.as_bytes())?)
+    }
+}
+
+/// `me.png` may have its rig in `me.rig.json`.
+pub fn path_beside(picture: &Path) -> PathBuf {
+    picture.with_extension("rig.json")
+}
+
+#[derive(Serialize)]
+struct Versioned<T> {
+    version: u64,
+    #[serde(flatten)]
+    content: T,
+}
+
+fn parse_versioned<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, BoxesError> {
+    #[derive(Deserialize)]
+    struct Version {
+        version: f64,
+    }
+    let Version { version } = serde_json::from_str(text)?;
+    if version == VERSION as f64 { Ok(serde_json::from_str(text)?) } else { Err(BoxesError::Version(version)) }
+}
+
+/// The setting `picture_rigs`. Rigs go by file name, so one survives its picture being moved or drawn over, and trying
+/// another picture does not lose it.
+#[derive(Default, Serialize, Deserialize)]
+pub struct StoredRigs {
+    pictures: std::collections::BTreeMap<String, Boxes>,
+}
+
+impl StoredRigs {
+    pub fn parse(text: &str) -> Result<Self, BoxesError> {
+        if text.is_empty() { Ok(Self::default()) } else { parse_versioned(text) }
+    }
+
+    pub fn of(&self, picture: &Path) -> Option<Boxes> {
+        self.pictures.get(&name(picture))?.checked().ok()
+    }
+
+    /// The setting's new text. With `None`, the picture is rigged by itself again.
+    pub fn with(mut self, picture: &Path, boxes: Option<Boxes>) -> Result<String, BoxesError> {
+        self.pictures.remove(&name(picture));
+        self.pictures.extend(boxes.map(|boxes| (name(picture), boxes)));
+        Ok(serde_json::to_string(&Versioned { version: VERSION, content: self })?)
+    }
+}
+
+fn name(picture: &Path) -> String {
+    picture.file_name().unwrap_or_default().display().to_string()
+}

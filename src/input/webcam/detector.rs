@@ -1,0 +1,78 @@
+//! Reads what a single-shot detector says: for each cell of its grids, a score, a box and some key points.
+
+use super::network::{Crop, Network, NetworkError, sigmoid};
+use glam::Vec2;
+use image::RgbaImage;
+
+const MIN_SCORE: f32 = 0.5;
+
+/// Boxes that share more of their area than this are of one thing.
+const SAME_OVERLAP: f32 = 0.3;
+
+pub struct Detector {
+    pub network: Network,
+    /// Each grid's cell size in pixels, and how many boxes a cell gives.
+    pub grids: &'static [(usize, usize)],
+}
+
+/// In the picture's pixels.
+#[derive(Clone, Copy, Debug)]
+pub struct Detection {
+    pub centre: Vec2,
+    pub size: Vec2,
+    /// The first two. For a face they are the eyes; for a body the hips and a point above the head.
+    pub keys: [Vec2; 2],
+}
+
+impl Detector {
+    /// The surest first.
+    pub fn detect(&self, picture: &RgbaImage) -> Result<Vec<Detection>, NetworkError> {
+        let side = self.network.side;
+        let to_picture = Crop::whole(picture).to_picture(side);
+        let [boxes, logits] = self.network.run(picture, to_picture)?;
+        let anchors = self.grids.iter().flat_map(|&(cell, count)| {
+            let centre =
+                move |index: usize| Vec2::new((index % (side / cell)) as f32, (index / (side / cell)) as f32) + 0.5;
+            (0..(side / cell).pow(2) * count).map(move |index| centre(index / count) * cell as f32)
+        });
+        let candidate = |((anchor, numbers), logit): ((Vec2, &[f32]), &f32)| {
+            let pair = |at: usize| Vec2::from_slice(&numbers[2 * at..]);
+            let point = |at| to_picture.transform_point2(anchor + pair(at));
+            let detection = || Detection {
+                centre: point(0),
+                size: to_picture.transform_vector2(pair(1)),
+                keys: [point(2), point(3)],
+            };
+            Some(sigmoid(*logit)).filter(|score| *score >= MIN_SCORE).map(|score| (score, detection()))
+        };
+        let rows = anchors.zip(boxes.chunks_exact(boxes.len() / logits.len())).zip(&logits);
+        let mut candidates: Vec<_> = rows.filter_map(candidate).collect();
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+        let mut found = Vec::new();
+        while !candidates.is_empty() {
+            let best @ (_, surest) = candidates.remove(0);
+            let mut same: Vec<_> =
+                candidates.extract_if(.., |(_, other)| surest.overlap(other) > SAME_OVERLAP).collect();
+            same.push(best);
+            let total: f32 = same.iter().map(|(score, _)| score).sum();
+            let mean =
+                |of: fn(&Detection) -> Vec2| same.iter().map(|(score, it)| of(it) * *score).sum::<Vec2>() / total;
+            found.push(Detection {
+                centre: mean(|it| it.centre),
+                size: mean(|it| it.size),
+                keys: [mean(|it| it.keys[0]), mean(|it| it.keys[1])],
+            });
+        }
+        Ok(found)
+    }
+}
+
+impl Detection {
+    /// Intersection over union.
+    fn overlap(&self, other: &Self) -> f32 {
+        let reach = (self.size + other.size) / 2.0 - (self.centre - other.centre).abs();
+        let shared = reach.min(self.size).min(other.size).max(Vec2::ZERO).element_product();
+        shared / (self.size.element_product() + other.size.element_product() - shared)
+    }
+}
