@@ -1,17 +1,22 @@
-//! `cargo bench --bench inputs`: the cost of each input, and lag against jitter for each kind of smoothing.
+//! `cargo bench --bench inputs`: the cost of each feature and input, and lag against jitter for each kind of smoothing.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
 #[path = "../tests/engine/wire.rs"]
 mod wire;
 
+use ceetuber::avatars::Choice;
 use ceetuber::input::formats::{Decoder, encode_native};
 use ceetuber::input::microphone::lips::Lips;
 use ceetuber::input::phone::address::SenderRule;
 use ceetuber::input::phone::channel::Channel;
 use ceetuber::input::simulated;
+use ceetuber::model::gltf;
 use ceetuber::pose::smoothing::{Arrival, Smoother};
+use ceetuber::pose::targets::{Hand, Placed, Targets, handshake};
 use ceetuber::pose::{Pose, Shape};
+use ceetuber::puppet::Puppet;
+use ceetuber_characters::mannequin;
 use glam::{Quat, Vec3};
 use serde_json::json;
 use std::hint::black_box;
@@ -121,7 +126,50 @@ fn smoothing() {
     }
 }
 
+/// What each feature adds to a step of the simulation.
+fn features() {
+    let model = gltf::load(&mannequin::generate(mannequin::Version::Vrm1, 1), None).unwrap();
+    let step_microseconds = |mut puppet: Puppet, values, has_targets: bool| {
+        let settings = common::settings(values);
+        puppet.apply(&settings);
+        let pose = |frame: u16| {
+            let wave = (f32::from(frame) / 100.0 * std::f32::consts::TAU).sin();
+            let hand = Hand {
+                position_arms: Vec3::new(0.4 * wave, wave / 2.0, 0.6),
+                rotation: Some(handshake(1.0)),
+                curls: [0.5; 2],
+                weight: 1.0,
+                ..Hand::default()
+            };
+            let head = Some(Placed { position: Vec3::X * 0.2 * wave, rotation: Quat::from_rotation_y(wave) });
+            let targets = has_targets.then_some(Targets { head, hands: [hand; 2], weight: 1.0, pad: None });
+            Pose { head_degrees: Vec3::splat(15.0 * wave), targets, ..Pose::default() }
+        };
+        let poses: Vec<_> = (0..100).map(pose).collect();
+        let mut poses = poses.iter().cycle();
+        median_microseconds(|| puppet.step(poses.next().unwrap(), &settings, 1.0 / 60.0))
+    };
+    let humanoid = |values, has_targets| step_microseconds(Puppet::for_character(&model), values, has_targets);
+    let plain = humanoid(json!({}), false);
+    println!("| Step | Microseconds |\n|---|---|\n| The mannequin | {plain:.1} |");
+    println!("| Added by a body from head and hands | {:.1} |", humanoid(json!({}), true) - plain);
+    println!(
+        "| Added by 2000 flowers | {:.1} |",
+        humanoid(json!({ "bloom": true, "bloom_flowers": 2000 }), false) - plain
+    );
+    for values in [json!({ "avatar": "picture" }), json!({ "avatar": "sketch", "sketch_seed": 5 })] {
+        let puppet = Choice::new(&common::settings(values.clone())).load().unwrap().1;
+        println!(
+            "| A {} | {:.1} |",
+            values["avatar"].as_str().unwrap(),
+            step_microseconds(puppet, values.clone(), false)
+        );
+    }
+    println!();
+}
+
 fn main() {
+    features();
     decoding();
     smoothing();
 }

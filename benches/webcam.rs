@@ -4,6 +4,7 @@
 mod common;
 
 use ceetuber::input::webcam::follower::FaceFollower;
+use ceetuber::input::webcam::people::PeopleFollower;
 use ceetuber::settings::WebcamFace;
 use image::RgbaImage;
 use std::time::{Duration, Instant};
@@ -43,4 +44,9 @@ fn main() {
         let (ours, theirs) = (cpu_ms(&frames, |frame, now| _ = follower.see(frame, now).unwrap()), peer_ms(&frames));
         println!("| {name} | {ours:.1} | {theirs:.1} | {:.1} |", ours / theirs);
     }
+    let (Some(frames), mut follower) = (common::corpus_frames("asl_thanks.mkv"), PeopleFollower::new(1).unwrap())
+    else {
+        return;
+    };
+    println!("\nA body: {:.1} CPU ms a picture\n", cpu_ms(&frames, |frame, now| _ = follower.see(frame, now).unwrap()));
 }

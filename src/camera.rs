@@ -53,14 +53,17 @@ impl Shots {
         let distance = shot.size_metres.y.max(shot.size_metres.x / aspect) / 2.0 / (field_of_view / 2.0).tan();
         let eye = shot.centre + Vec3::Z * distance;
         let far = eye.distance(self.bounds.centre()) + 2.0 * self.bounds.size().length() + distance;
-        // Zoom and offset act on the picture, as a crop does, so that they never change the perspective.
-        let offset = Vec3::new(settings.offset_x, settings.offset_y, 0.0) / 50.0;
-        let crop = Mat4::from_translation(offset) * Mat4::from_scale(Vec3::new(settings.zoom, settings.zoom, 1.0));
         Camera {
             eye,
-            clip_from_model: crop
+            clip_from_model: crop(settings)
                 * perspective(field_of_view, aspect, distance * 0.1, far)
                 * Mat4::from_translation(-eye),
         }
     }
+}
+
+/// Zoom and offset act on the picture, so that they never change the perspective.
+pub fn crop(settings: &Settings) -> Mat4 {
+    let offset = Vec3::new(settings.offset_x, settings.offset_y, 0.0) / 50.0;
+    Mat4::from_translation(offset) * Mat4::from_scale(Vec3::new(settings.zoom, settings.zoom, 1.0))
 }

@@ -8,8 +8,9 @@ use crate::pose::Pose;
 use crate::relay::Server;
 use crate::relay::routes::Command;
 use crate::render::GpuSource;
-use crate::settings::{InputKind, Settings};
+use crate::settings::{InputKind, Settings, View};
 use crate::status::{OutputStatus, Status};
+use crate::text::Message;
 
 pub struct Engine {
     settings: Settings,
@@ -19,6 +20,8 @@ pub struct Engine {
     loader: Loader,
     avatar: Option<Avatar>,
     relay: Option<Server>,
+    /// The hotkey has put the other view in the place of the one that is stored.
+    is_view_switched: bool,
 }
 
 impl Engine {
@@ -29,6 +32,7 @@ impl Engine {
             loader: Loader::start(&settings, gpu),
             avatar: None,
             relay: relay_for(&settings),
+            is_view_switched: false,
             settings,
         }
     }
@@ -51,7 +55,12 @@ impl Engine {
         self.is_loading() || matches!(&self.performer.input, FaceInput::Phone(phone) if phone.is_opening())
     }
 
-    pub fn apply(&mut self, settings: Settings) {
+    pub fn apply(&mut self, mut settings: Settings) {
+        // Choosing in the dialog the view that the hotkey has brought makes it the stored one.
+        self.is_view_switched &= settings.view != self.settings.view;
+        if self.is_view_switched {
+            settings.view = self.settings.view;
+        }
         self.performer.apply(&self.settings, &settings);
         self.loader.apply(&settings);
         if settings.relay_port != self.settings.relay_port {
@@ -61,6 +70,16 @@ impl Engine {
             avatar.puppet.apply(&settings);
         }
         self.settings = settings;
+    }
+
+    pub fn switch_view(&mut self) {
+        self.is_view_switched ^= true;
+        self.settings.view = if self.settings.view == View::Front { View::FirstPerson } else { View::Front };
+        self.avatar.iter_mut().for_each(|avatar| avatar.puppet.apply(&self.settings));
+    }
+
+    pub fn grow_or_wither(&mut self) {
+        self.avatar.iter_mut().for_each(|avatar| avatar.puppet.bloom.is_withering ^= true);
     }
 
     /// A hotkey for an expression slot went down or up.
@@ -103,6 +122,7 @@ impl Engine {
     /// Deforms the avatar and runs its physics.
     pub fn animate(&mut self, pose: &Pose, elapsed_seconds: f32) {
         if let Some(avatar) = &mut self.avatar {
+            self.performer.people.iter().for_each(|watcher| avatar.puppet.bloom.people = watcher.people());
             avatar.puppet.step(pose, &self.settings, usable(elapsed_seconds));
         }
     }
@@ -114,6 +134,16 @@ impl Engine {
             problems: own.into_iter().flatten().chain(self.output.problems.clone()).collect(),
             output: self.output.clone(),
         }
+    }
+
+    /// Which body and bones were found, or why none, for an avatar that has use for them.
+    pub fn body_status(&self) -> Vec<Message> {
+        let humanoid = self.avatar.as_ref().and_then(|avatar| avatar.puppet.humanoid());
+        let people = self.performer.people.as_ref().map(|watcher| {
+            let count = watcher.people().people.iter().flatten().count();
+            watcher.problem().unwrap_or(Message::new("status.people").with("count", count))
+        });
+        humanoid.into_iter().flat_map(|it| [it.bones_status(), self.performer.body_status()]).chain(people).collect()
     }
 }
 

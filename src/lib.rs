@@ -4,6 +4,7 @@
 //! [`model`] with its [`rig`] and [`physics`] into a [`scene`], and [`render`] draws that. [`engine`] ties them together.
 
 pub mod avatars;
+pub mod bloom;
 pub mod camera;
 pub mod color;
 pub mod engine;
@@ -11,6 +12,7 @@ pub mod faults;
 pub mod files;
 pub mod frame_cap;
 pub mod humanoid;
+pub mod ink;
 pub mod input;
 pub mod model;
 mod parallel;
@@ -26,3 +28,9 @@ pub mod settings;
 pub mod status;
 pub mod text;
 pub mod worker;
+
+/// From 0 at `from` to 1 at `to`, easing at both ends. `from` may be the larger.
+fn ramp(from: f32, to: f32, value: f32) -> f32 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}

@@ -1,17 +1,24 @@
 //! The first half of a tick: from the inputs to the pose that the avatar obeys.
 
+use crate::input::body::BodyTracker;
 use crate::input::gamepad::Gamepad;
 use crate::input::microphone::Microphone;
+use crate::input::webcam::PeopleWatcher;
+use crate::input::webcam::people::MAX_PEOPLE;
 use crate::input::{FaceInput, Reading, manual_pose};
 use crate::pose::expressions::ExpressionSlots;
 use crate::pose::idle::{Idle, Wanted};
 use crate::pose::smoothing::{Arrival, Smoother};
 use crate::pose::{EXPRESSION_SLOTS, Pose, Shape, mapping};
-use crate::settings::{FaceLoss, InputKind, LipSync, Settings};
+use crate::settings::{AvatarKind, FaceLoss, InputKind, LipSync, Settings, View};
+use crate::text::Message;
 use std::sync::Arc;
 
 pub struct Performer {
     pub input: FaceInput,
+    body: BodyTracker,
+    /// For Bloom with no avatar.
+    pub people: Option<PeopleWatcher>,
     pub microphone: Option<Arc<Microphone>>,
     /// For its expression buttons, which also work while a phone drives the face.
     pub pad: Option<Arc<Gamepad>>,
@@ -29,6 +36,8 @@ impl Performer {
     pub fn new(settings: &Settings) -> Self {
         Self {
             input: FaceInput::open(settings),
+            body: BodyTracker::open(settings),
+            people: people_for(settings),
             microphone: None,
             pad: pad_for(settings),
             expressions: ExpressionSlots::default(),
@@ -46,6 +55,12 @@ impl Performer {
         if FaceInput::must_reopen(old, new) {
             (self.input, self.posted, self.target) = (FaceInput::open(new), None, Pose::default());
         }
+        if BodyTracker::must_reopen(old, new) {
+            self.body = BodyTracker::open(new);
+        }
+        if old.blooms_on_people() != new.blooms_on_people() {
+            self.people = people_for(new);
+        }
         if manual_pose(old) != manual_pose(new) {
             self.posted = None;
         }
@@ -54,6 +69,9 @@ impl Performer {
 
     pub fn center(&mut self) {
         self.target = Pose::default();
+        if let BodyTracker::Vmc(sender, _) = &self.body {
+            sender.center();
+        }
         match &self.input {
             FaceInput::Phone(phone) => phone.center(),
             FaceInput::Webcam(webcam) => webcam.center(),
@@ -61,14 +79,21 @@ impl Performer {
         }
     }
 
+    fn people_watcher(&self) -> Option<&PeopleWatcher> {
+        if let BodyTracker::Webcam(webcam) = &self.body { Some(webcam) } else { self.people.as_ref() }
+    }
+
     pub fn wants_camera_picture(&self) -> bool {
         matches!(&self.input, FaceInput::Webcam(webcam) if webcam.wants_picture())
+            || self.people_watcher().is_some_and(PeopleWatcher::wants_picture)
     }
 
     pub fn see(&self, camera_picture: image::RgbaImage) {
+        let picture = Arc::new(camera_picture);
         if let FaceInput::Webcam(webcam) = &self.input {
-            webcam.offer(&Arc::new(camera_picture));
+            webcam.offer(&picture);
         }
+        self.people_watcher().inspect(|watcher| watcher.offer(&picture));
     }
 
     pub fn release_phone(&mut self) {
@@ -76,6 +101,15 @@ impl Performer {
             phone.release();
             self.target = Pose::default();
         }
+        if let BodyTracker::Vmc(sender, _) = &self.body {
+            sender.release();
+        }
+    }
+
+    pub fn body_status(&self) -> Message {
+        let mut pose = self.target;
+        self.body.replace_body(&mut pose);
+        self.body.status(&pose)
     }
 
     /// `reading` is from [`FaceInput::read`].
@@ -85,7 +119,9 @@ impl Performer {
         }
         self.reading = self.posted.map(|pose| Reading { pose, has_blinks: false, arrival: Arrival::Local }).or(reading);
         let arrival = self.choose_target(settings);
-        let mut pose = self.smoother.step(&self.target, arrival, settings, elapsed_seconds);
+        let mut target = self.target;
+        self.body.replace_body(&mut target);
+        let mut pose = self.smoother.step(&target, arrival, settings, elapsed_seconds);
         // The microphone has its own quick envelope; smoothing it again would put the lips behind the voice.
         self.add_voice(&mut pose, settings);
 
@@ -98,7 +134,12 @@ impl Performer {
             blinks: is_idle && !self.reading.is_some_and(|reading| reading.has_blinks),
         };
         self.idle.add_to(&mut pose, wanted, elapsed_seconds);
-        if settings.mirror { pose.mirrored() } else { pose }
+        // Through its own eyes, the avatar's left hand must be the performer's.
+        if settings.mirror && !(settings.view == View::FirstPerson && settings.avatar == AvatarKind::Model) {
+            pose.mirrored()
+        } else {
+            pose
+        }
     }
 
     /// For the relay: the pose before smoothing, and the reading that it came from.
@@ -148,4 +189,8 @@ impl Performer {
 
 fn pad_for(settings: &Settings) -> Option<Arc<Gamepad>> {
     (settings.pad_expressions || settings.input == InputKind::Controller).then(Gamepad::shared)
+}
+
+fn people_for(settings: &Settings) -> Option<PeopleWatcher> {
+    settings.blooms_on_people().then(|| PeopleWatcher::for_people(MAX_PEOPLE))
 }

@@ -2,8 +2,12 @@
 
 use crate::avatars::Dress;
 use crate::avatars::picture::Portrait;
-use crate::camera::{Shot, Shots};
-use crate::humanoid::{self, Humanoid};
+use crate::avatars::sketch::Sketch;
+use crate::bloom::Bloom;
+use crate::bloom::trellis::Trellis;
+use crate::camera::{self, Shot, Shots};
+use crate::humanoid::first_person::FirstPerson;
+use crate::humanoid::{self, Humanoid, held_pad};
 use crate::model::{Joint, Model};
 use crate::pose::Pose;
 use crate::rig::Rig;
@@ -11,7 +15,7 @@ use crate::rig::face::{self, Face};
 use crate::rig::file::{self, RigError, RigFile};
 use crate::rig::skeleton::Skeleton;
 use crate::scene::{Scene, Stage};
-use crate::settings::Settings;
+use crate::settings::{Settings, View};
 
 pub struct Puppet {
     pub scene: Scene,
@@ -19,24 +23,32 @@ pub struct Puppet {
     pub skeleton: Skeleton,
     /// How the look settings apply, for a built-in character.
     pub dress: Dress,
+    pub bloom: Bloom,
+    first_person: Option<FirstPerson>,
+    /// The palette may have a held gamepad's after these.
     joints: Vec<Joint>,
     mover: Mover,
     shots: Shots,
 }
 
 pub enum Mover {
+    Nothing,
+    Sketch(Box<Sketch>),
     Picture(Box<Portrait>),
     Rig(Rig),
     Humanoid(Box<Humanoid>),
 }
 
 impl Puppet {
-    pub fn new(model: &Model, shots: Shots, mover: Mover) -> Self {
+    /// With no trellis, vines grow on the people in the webcam.
+    pub fn new(model: &Model, shots: Shots, mover: Mover, trellis: Option<Trellis>) -> Self {
         Self {
             scene: Scene::at_rest(model),
             face: Face::new(model.character.expressions.clone(), model),
             skeleton: Skeleton::new(&model.nodes),
             dress: Dress::default(),
+            bloom: Bloom::new(trellis),
+            first_person: None,
             joints: model.joints.clone(),
             shots,
             mover,
@@ -61,7 +73,7 @@ impl Puppet {
         Ok(Self {
             scene: Scene { parts: rig.parts(model), ..Scene::at_rest(model) },
             face: Face::new(expressions, model),
-            ..Self::new(model, shots, Mover::Rig(rig))
+            ..Self::new(model, shots, Mover::Rig(rig), Some(Trellis::round(model)))
         })
     }
 
@@ -70,7 +82,21 @@ impl Puppet {
         let mut skeleton = Skeleton::new(&model.nodes);
         let humanoid = Humanoid::bind(model, &mut skeleton);
         let shots = humanoid::framing::shots(model, &skeleton);
-        Self { skeleton, ..Self::new(model, shots, Mover::Humanoid(Box::new(humanoid))) }
+        let trellis = Trellis::on_humanoid(model, &skeleton).unwrap_or_else(|| Trellis::round(model));
+        let puppet = Self::new(model, shots, Mover::Humanoid(Box::new(humanoid)), Some(trellis));
+        Self { first_person: FirstPerson::new(model, &skeleton), skeleton, ..puppet }
+    }
+
+    /// Adds a gamepad to the model that this puppet was made for.
+    pub fn give_pad(&mut self, model: &mut Model) {
+        if self.humanoid().is_some() && model.joints.len() + held_pad::JOINTS <= usize::from(u16::MAX) {
+            held_pad::add_to(model);
+            self.scene = Scene::at_rest(model);
+        }
+    }
+
+    pub fn humanoid(&self) -> Option<&Humanoid> {
+        if let Mover::Humanoid(humanoid) = &self.mover { Some(humanoid) } else { None }
     }
 
     pub fn portrait(&self) -> Option<&Portrait> {
@@ -84,6 +110,10 @@ impl Puppet {
     /// Call it before the first step, and when the settings change.
     pub fn apply(&mut self, settings: &Settings) {
         self.scene.stage = Stage::new(settings, self.shots.camera(settings), self.has_rig());
+        if let Some(eyes) = self.first_person.as_ref().filter(|_| settings.view == View::FirstPerson) {
+            let camera = eyes.camera(settings.width as f32 / settings.height as f32, camera::crop(settings));
+            self.scene.stage = Stage { camera, is_first_person: true, contact_shadow: false, ..self.scene.stage };
+        }
         self.face.assign_slots(settings);
         self.dress.apply(settings, &mut self.scene);
     }
@@ -92,6 +122,8 @@ impl Puppet {
         self.scene.clock_seconds += f64::from(elapsed_seconds);
         let gaze_share = self.face.apply(pose, &mut self.scene);
         match &mut self.mover {
+            Mover::Nothing => {}
+            Mover::Sketch(sketch) => sketch.draw(pose, settings, &mut self.skeleton, &mut self.scene),
             Mover::Picture(portrait) => {
                 portrait.deform(pose, settings, elapsed_seconds, &mut self.skeleton, &mut self.scene)
             }
@@ -103,5 +135,20 @@ impl Puppet {
         for (matrix, joint) in self.scene.palette.iter_mut().zip(&self.joints) {
             *matrix = self.skeleton.world[joint.node] * joint.inverse_bind;
         }
+        self.place_pad(pose);
+        if let Some(eyes) = self.first_person.as_ref().filter(|_| self.scene.stage.is_first_person) {
+            eyes.seat(&self.skeleton, &mut self.scene.palette);
+        }
+        self.bloom.step(settings, elapsed_seconds, &self.skeleton, &mut self.scene);
+    }
+
+    fn place_pad(&mut self, pose: &Pose) {
+        if self.scene.palette.len() == self.joints.len() {
+            return;
+        }
+        let held =
+            || Some(held_pad::joints(self.humanoid()?.wrists()?, pose.targets?.pad?, pose.targets?.hands[0].weight));
+        let joints = held().unwrap_or([glam::Affine3A::ZERO; held_pad::JOINTS]);
+        self.scene.palette[self.joints.len()..].copy_from_slice(&joints);
     }
 }

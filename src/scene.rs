@@ -1,6 +1,8 @@
 //! All that the renderer needs to draw one frame of a model. The tick writes it, and the render thread reads a copy.
 
+use crate::bloom::garden::Garden;
 use crate::camera::Camera;
+use crate::ink::Mark;
 use crate::model::material::Tint;
 use crate::model::{Model, rest_transforms};
 use crate::settings::{Color, Quality, Settings};
@@ -19,6 +21,10 @@ pub struct Scene {
     /// For each primitive.
     pub parts: Vec<Part>,
     pub balls: Vec<Ball>,
+    /// Over the model.
+    pub ink: Vec<Mark>,
+    /// Over that, with its number of flowers.
+    pub garden: Option<(Garden, u32)>,
     pub stage: Stage,
     pub clock_seconds: f64,
 }
@@ -51,6 +57,7 @@ pub struct Stage {
     pub self_shadows: bool,
     pub contact_shadow: bool,
     pub detailed_reflections: bool,
+    pub is_first_person: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,15 +89,22 @@ impl Stage {
             ],
             ambient: settings.ambient_strength / 100.0,
             self_shadows: has_rig && settings.quality != Quality::Low,
-            contact_shadow: settings.contact_shadow,
+            contact_shadow: settings.contact_shadow && settings.is_solid(),
             detailed_reflections: has_rig && settings.detailed_reflections,
+            is_first_person: false,
         }
+    }
+
+    /// In picture space: from the picture's centre, with y up, in half heights.
+    pub fn to_picture(&self, point: Vec3) -> Vec2 {
+        let size = self.source_pixels.as_vec2();
+        self.camera.clip_from_model.project_point3(point).truncate() * size / size.y
     }
 
     /// From the source's top left.
     pub fn to_source_pixels(&self, point: Vec3) -> Vec2 {
-        let clip = self.camera.clip_from_model.project_point3(point);
-        Vec2::new(1.0 + clip.x, 1.0 - clip.y) / 2.0 * self.source_pixels.as_vec2()
+        let size = self.source_pixels.as_vec2();
+        (size + self.to_picture(point) * Vec2::new(size.y, -size.y)) / 2.0
     }
 }
 
@@ -113,13 +127,14 @@ impl Scene {
 
     /// As `clone`, into memory that is already there.
     pub fn copy_from(&mut self, other: &Self) {
-        let Self { palette, morph_weights, tints, parts, balls, stage, clock_seconds } = other;
+        let Self { palette, morph_weights, tints, parts, balls, ink, garden, stage, clock_seconds } = other;
         self.palette.clone_from(palette);
         self.morph_weights.clone_from(morph_weights);
         self.tints.clone_from(tints);
         self.parts.clone_from(parts);
         self.balls.clone_from(balls);
-        (self.stage, self.clock_seconds) = (*stage, *clock_seconds);
+        self.ink.clone_from(ink);
+        (self.garden, self.stage, self.clock_seconds) = (*garden, *stage, *clock_seconds);
     }
 
     /// For two scenes of one model: whether they would give the same picture, the clock aside.
@@ -129,5 +144,7 @@ impl Scene {
             && self.stage == other.stage
             && self.tints == other.tints
             && self.parts == other.parts
+            && self.ink == other.ink
+            && self.garden == other.garden
     }
 }

@@ -41,12 +41,19 @@ const DIALOG_PATIENCE: Duration = Duration::from_millis(1500);
 pub enum Action {
     Center,
     ReleasePhone,
+    SwitchView,
+    GrowOrWither,
     Expression(usize),
 }
 
 /// Always all of them: OBS drops the binding of a hotkey that is not registered when it saves.
 pub fn hotkeys() -> impl Iterator<Item = (String, Message, Action)> {
-    let fixed = [("center", Action::Center), ("release_phone", Action::ReleasePhone)];
+    let fixed = [
+        ("center", Action::Center),
+        ("release_phone", Action::ReleasePhone),
+        ("switch_view", Action::SwitchView),
+        ("grow_or_wither", Action::GrowOrWither),
+    ];
     let expression = |slot| {
         (
             format!("ceetuber.expression.{}", slot + 1),
@@ -63,6 +70,7 @@ pub fn hotkeys() -> impl Iterator<Item = (String, Message, Action)> {
 /// What the dialog shows.
 pub struct Report {
     pub status: Status,
+    pub body: Vec<Message>,
     pub expressions: Vec<String>,
     pub credit: Option<ceetuber::model::character::Credit>,
     pub is_loading: bool,
@@ -198,6 +206,8 @@ impl Source {
         match action {
             Action::Center if pressed => engine.performer.center(),
             Action::ReleasePhone if pressed => engine.performer.release_phone(),
+            Action::SwitchView if pressed => engine.switch_view(),
+            Action::GrowOrWither if pressed => engine.grow_or_wither(),
             Action::Expression(slot) => engine.expression_key(slot, pressed),
             _ => {}
         }
@@ -279,6 +289,7 @@ impl Source {
                 let portrait = engine.avatar().and_then(|avatar| avatar.puppet.portrait());
                 return Report {
                     status: engine.status(),
+                    body: engine.body_status(),
                     expressions,
                     credit,
                     is_loading: engine.is_loading(),

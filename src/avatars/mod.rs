@@ -4,13 +4,16 @@ mod ghost;
 pub mod loader;
 pub mod picture;
 mod rectangle;
+pub mod sketch;
 
+use crate::camera::Shots;
 use crate::model::character::Format;
-use crate::model::{Model, ModelError, gltf};
-use crate::puppet::Puppet;
+use crate::model::{Bounds, Model, ModelError, gltf};
+use crate::puppet::{Mover, Puppet};
 use crate::rig::file::{RigError, RigFile};
-use crate::settings::{AvatarKind, Settings};
+use crate::settings::{AvatarKind, BodyInput, Settings};
 pub use ghost::Dress;
+use glam::Vec3;
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +21,10 @@ pub enum Choice {
     Ghost,
     Rectangle,
     File(PathBuf),
+    FileWithPad(PathBuf),
     Picture(Box<picture::PictureSet>),
+    Sketch(u32),
+    Nothing,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -38,6 +44,11 @@ impl Choice {
         match settings.avatar {
             AvatarKind::Ghost => Self::Ghost,
             AvatarKind::Rectangle => Self::Rectangle,
+            AvatarKind::Sketch => Self::Sketch(settings.sketch_seed),
+            AvatarKind::None => Self::Nothing,
+            AvatarKind::Model if settings.body_input == BodyInput::Controller => {
+                Self::FileWithPad(typed_path(&settings.model_path).unwrap_or_default())
+            }
             AvatarKind::Model => Self::File(typed_path(&settings.model_path).unwrap_or_default()),
             AvatarKind::Picture => Self::Picture(Box::new(picture::PictureSet::new(settings))),
         }
@@ -48,6 +59,22 @@ impl Choice {
         match self {
             Self::Ghost => ghost::load(),
             Self::Rectangle => rectangle::load(),
+            Self::Sketch(seed) => Ok(sketch::load(*seed)),
+            Self::Nothing => {
+                let model = Model::blank(1);
+                let puppet = Puppet::new(
+                    &model,
+                    Shots::around(Bounds { min: -Vec3::ONE, max: Vec3::ONE }),
+                    Mover::Nothing,
+                    None,
+                );
+                Ok((model, puppet))
+            }
+            Self::FileWithPad(path) => {
+                let (mut model, mut puppet) = Self::File(path.clone()).load()?;
+                puppet.give_pad(&mut model);
+                Ok((model, puppet))
+            }
             Self::Picture(set) => Ok(set.load()?),
             Self::File(path) if path.as_os_str().is_empty() => Err(AvatarError::NoFile),
             Self::File(path) => {
@@ -68,7 +95,7 @@ impl Choice {
     /// The files whose change means loading again.
     pub fn files(&self) -> Vec<PathBuf> {
         match self {
-            Self::File(path) => vec![path.clone(), crate::rig::path_beside(path)],
+            Self::File(path) | Self::FileWithPad(path) => vec![path.clone(), crate::rig::path_beside(path)],
             Self::Picture(set) => set.files(),
             _ => Vec::new(),
         }
@@ -86,7 +113,11 @@ impl std::fmt::Display for Choice {
             Self::Ghost => formatter.write_str("the ghost"),
             Self::Rectangle => formatter.write_str("the rectangle"),
             Self::Picture(set) => set.main.file_name().unwrap_or_default().display().fmt(formatter),
-            Self::File(path) => path.file_name().unwrap_or("the model".as_ref()).display().fmt(formatter),
+            Self::Sketch(seed) => write!(formatter, "sketch {seed}"),
+            Self::Nothing => formatter.write_str("Bloom"),
+            Self::File(path) | Self::FileWithPad(path) => {
+                path.file_name().unwrap_or("the model".as_ref()).display().fmt(formatter)
+            }
         }
     }
 }

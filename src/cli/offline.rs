@@ -4,7 +4,7 @@ use anyhow::Context;
 use ceetuber::engine::Engine;
 use ceetuber::render::{Gpu, Renderer};
 use ceetuber::scene::Scene;
-use ceetuber::settings::{InputKind, Settings};
+use ceetuber::settings::{BodyInput, InputKind, Settings};
 use std::time::Duration;
 
 pub const FRAME_SECONDS: f32 = 1.0 / 60.0;
@@ -12,7 +12,13 @@ pub const FRAME_SECONDS: f32 = 1.0 / 60.0;
 /// Waits for the avatar to load.
 pub fn start(settings: Settings) -> anyhow::Result<(Engine, Renderer)> {
     let mut engine = Engine::new(
-        Settings { input: InputKind::Manual, relay_port: 0, pad_expressions: false, ..settings },
+        Settings {
+            input: InputKind::Manual,
+            body_input: BodyInput::None,
+            relay_port: 0,
+            pad_expressions: false,
+            ..settings
+        },
         Gpu::shared,
     );
     while engine.is_loading() && !engine.swap_avatar() {

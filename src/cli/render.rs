@@ -5,7 +5,7 @@ use ceetuber::render::readback::{snapshot, to_straight_alpha};
 use ceetuber::settings::Settings;
 use std::path::PathBuf;
 
-/// Time for the smoothing and anything that swings to come to rest.
+/// Time for the smoothing and anything that swings to come to rest, and for the slowest Bloom to grow.
 const SETTLING_FRAMES: u32 = 900;
 
 #[derive(clap::Args)]

@@ -1,9 +1,13 @@
 //! From a pose to the humanoid bones. Rotations here are normalised: in the pose's axes, and zero in a T-pose.
 
+use super::arms;
+use super::figure::{Figure, Rotations};
+use super::stance::Stance;
 use crate::model::Model;
 use crate::model::character::LookAt;
 use crate::pose::body::{BONE_COUNT, Bone};
 use crate::pose::mapping::MAX_TURN_DEGREES;
+use crate::pose::targets::Targets;
 use crate::pose::{Pose, rotation_from_degrees};
 use crate::rig::skeleton::{Skeleton, rotation_of, turn_about};
 use glam::{Quat, Vec2, Vec3, Vec3A};
@@ -37,6 +41,11 @@ pub struct Poser {
     /// What each bone was last given, so that those that stand still cost nothing.
     applied: [Option<Quat>; BONE_COUNT],
     look_at: LookAt,
+    pub figure: Figure,
+    stance: Stance,
+    /// The hips' node, its place at rest in its parent, and what takes a shift in model space there.
+    hips: Option<(usize, Vec3A, glam::Mat3A)>,
+    pub wrists: Option<[Vec3; 2]>,
     /// For a model with no head, which turns as a whole.
     pivot: Option<(Vec3A, glam::Affine3A)>,
 }
@@ -59,17 +68,33 @@ impl Poser {
         for (bone, radians) in fingers.chain([(Bone::UPPER_ARM, ARMS_DOWN_RADIANS)]) {
             bone.sides().into_iter().for_each(|(bone, side)| at_ease[bone.0] = Quat::from_rotation_z(-side * radians));
         }
+        let hips = |node: usize| {
+            (node, skeleton.local[node].translation, skeleton.rest[skeleton.parent(node)].matrix3.inverse())
+        };
         let pivot = || (model.bounds(&skeleton.rest).centre().into(), skeleton.local[0]);
         Self {
             targets: std::array::from_fn(target),
             at_ease,
             applied: [None; BONE_COUNT],
             look_at: model.character.look_at,
+            figure: Figure::new(bones.0.map(|node| Some(skeleton.rest[node?].translation.into())), |bone| {
+                to_t_pose[bone][1]
+            }),
+            stance: Stance::default(),
+            hips: bones.node(Bone::HIPS).map(hips).filter(|(.., to_parent)| to_parent.is_finite()),
+            wrists: None,
             pivot: bones.node(Bone::HEAD).is_none().then(pivot),
         }
     }
 
-    pub fn pose(&mut self, pose: &Pose, gaze_share: f32, body_follow: f32, skeleton: &mut Skeleton) {
+    pub fn pose(
+        &mut self,
+        pose: &Pose,
+        gaze_share: f32,
+        body_follow: f32,
+        elapsed_seconds: f32,
+        skeleton: &mut Skeleton,
+    ) {
         let degrees = pose.head_degrees.clamp(-MAX_TURN_DEGREES, MAX_TURN_DEGREES);
         let mut rotations = self.at_ease;
         self.spread(pose, degrees, body_follow, &mut rotations);
@@ -78,7 +103,12 @@ impl Poser {
                 rotations[bone.0] = rotations[bone.0].lerp(tracked, body.weight);
             }
         }
-        self.turn_head(rotation_from_degrees(degrees), body_follow, &mut rotations);
+        let mut head = rotation_from_degrees(degrees);
+        let hips_shift = self.follow_targets(pose.targets.as_ref(), elapsed_seconds, &mut head, &mut rotations);
+        if let Some((node, rest, to_parent)) = self.hips {
+            skeleton.local[node].translation = rest + to_parent * Vec3A::from(hips_shift);
+        }
+        self.turn_head(head, body_follow, &mut rotations);
         self.turn_eyes(pose.gaze * gaze_share, &mut rotations);
 
         for ((target, applied), rotation) in self.targets.iter().zip(&mut self.applied).zip(rotations) {
@@ -93,8 +123,33 @@ impl Poser {
         skeleton.place(0, skeleton.local[0]);
     }
 
+    /// A worn head outranks the face tracker's. Returns the hips' shift.
+    fn follow_targets(
+        &mut self,
+        targets: Option<&Targets>,
+        elapsed_seconds: f32,
+        head: &mut Quat,
+        rotations: &mut Rotations,
+    ) -> Vec3 {
+        let mut hips_shift = Vec3::ZERO;
+        match targets.and_then(|targets| Some((targets.head?, targets.weight))) {
+            Some((worn, weight)) => {
+                let mut standing = *rotations;
+                hips_shift =
+                    self.stance.follow(&self.figure, worn, elapsed_seconds, &mut standing).unwrap_or_default() * weight;
+                let changed = rotations.iter_mut().zip(standing).filter(|(own, standing)| *own != standing);
+                changed.for_each(|(own, standing)| *own = own.lerp(standing, weight));
+                *head = head.lerp(worn.rotation, weight);
+            }
+            None => self.stance = Stance::default(),
+        }
+        self.wrists =
+            targets.and_then(|it| arms::reach(&self.figure, self.figure.chest(hips_shift, rotations), it, rotations));
+        hips_shift
+    }
+
     /// The torso takes a little of the head's motion, leans and breathes; the legs undo what the hips do.
-    fn spread(&self, pose: &Pose, head_degrees: Vec3, body_follow: f32, rotations: &mut [Quat; BONE_COUNT]) {
+    fn spread(&self, pose: &Pose, head_degrees: Vec3, body_follow: f32, rotations: &mut Rotations) {
         if self.pivot.is_some() {
             return;
         }
@@ -111,7 +166,7 @@ impl Poser {
     }
 
     /// Neck and head make up what the torso has left, so that the head ends where the tracker says.
-    fn turn_head(&self, head: Quat, body_follow: f32, rotations: &mut [Quat; BONE_COUNT]) {
+    fn turn_head(&self, head: Quat, body_follow: f32, rotations: &mut Rotations) {
         let present = TORSO.iter().filter(|(bone, ..)| self.targets[bone.0].is_some());
         let left = present.fold(Quat::IDENTITY, |torso, (bone, ..)| torso * rotations[bone.0]).inverse() * head;
         let left = if left.w.abs() < (MAX_NECK_RADIANS / 2.0).cos() {
@@ -124,7 +179,7 @@ impl Poser {
         rotations[Bone::HEAD.0] = rotations[Bone::NECK.0].inverse() * left;
     }
 
-    fn turn_eyes(&self, gaze: Vec2, rotations: &mut [Quat; BONE_COUNT]) {
+    fn turn_eyes(&self, gaze: Vec2, rotations: &mut Rotations) {
         let gaze = if self.look_at.by_bones { gaze.clamp(Vec2::NEG_ONE, Vec2::ONE) } else { Vec2::ZERO };
         let [inner, outer, down, up] = self.look_at.ranges;
         for (eye, side) in Bone::EYE.sides() {

@@ -1,14 +1,22 @@
 //! Moves a model that has no `rig.json`, in this order: bones, eyes, constraints, springs.
 
+mod arms;
 mod bones;
 mod constraints;
+mod figure;
+pub mod first_person;
 pub mod framing;
+pub mod held_pad;
+mod limb;
 pub mod springs;
+mod stance;
 
 use crate::model::Model;
 use crate::pose::Pose;
+use crate::pose::body::Bone;
 use crate::rig::skeleton::Skeleton;
 use crate::settings::Settings;
+use crate::text::Message;
 
 pub struct Humanoid {
     poser: bones::Poser,
@@ -20,9 +28,31 @@ impl Humanoid {
     /// Leaves the skeleton standing at ease, so that springs start from there and not from a T-pose.
     pub fn bind(model: &Model, skeleton: &mut Skeleton) -> Self {
         let (mut poser, constraints) = (bones::Poser::new(model, skeleton), constraints::Constraints::new(model));
-        poser.pose(&Pose::default(), 1.0, 1.0, skeleton);
+        poser.pose(&Pose::default(), 1.0, 1.0, 0.0, skeleton);
         constraints.apply(skeleton);
         Self { poser, constraints, springs: springs::Springs::new(&model.character, skeleton) }
+    }
+
+    /// Where the hands were last wanted.
+    pub fn wrists(&self) -> Option<[glam::Vec3; 2]> {
+        self.poser.wrists
+    }
+
+    /// Which bones the model has for a body to move.
+    pub fn bones_status(&self) -> Message {
+        let places = &self.poser.figure.places;
+        let limbs = [Bone::UPPER_ARM, Bone::UPPER_LEG]
+            .into_iter()
+            .flat_map(Bone::sides)
+            .flat_map(|(root, _)| root.0..root.0 + 3);
+        let needed = [Bone::HIPS.0, Bone::HEAD.0].into_iter().chain(limbs);
+        let missing: Vec<_> = needed.filter(|bone| places[*bone].is_none()).map(|bone| Bone(bone).name()).collect();
+        let key = match places.iter().flatten().count() {
+            0 => "status.no_bones",
+            _ if missing.is_empty() => "status.bones",
+            _ => "status.some_bones",
+        };
+        Message::new(key).with("count", places.iter().flatten().count()).with("missing", missing.join(", "))
     }
 
     /// `gaze_share` is how much of the gaze the expressions leave.
@@ -34,7 +64,7 @@ impl Humanoid {
         elapsed_seconds: f32,
         skeleton: &mut Skeleton,
     ) {
-        self.poser.pose(pose, gaze_share, settings.body_follow / 100.0, skeleton);
+        self.poser.pose(pose, gaze_share, settings.body_follow / 100.0, elapsed_seconds, skeleton);
         self.constraints.apply(skeleton);
         self.springs.advance(settings, elapsed_seconds, skeleton);
     }

@@ -1,5 +1,6 @@
 //! Everything that can drive a face. Devices are read on background threads, and the newest reading wins.
 
+pub mod body;
 pub mod capture;
 pub mod formats;
 pub mod gamepad;

@@ -15,6 +15,7 @@ pub struct Sample {
     pub shapes: Shapes,
     pub vowels: [f32; 5],
     pub body: Option<crate::pose::body::Body>,
+    pub worn: Option<crate::pose::targets::Worn>,
     /// False for a tracker that does not measure eyelids.
     pub has_blinks: bool,
 }

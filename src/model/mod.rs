@@ -133,6 +133,22 @@ pub fn rest_transforms(nodes: &[Node]) -> Vec<Affine3A> {
 }
 
 impl Model {
+    /// Nothing to see, for an avatar that is drawn another way: a root with its children, each a joint, and one triangle
+    /// of no size.
+    pub fn blank(nodes: usize) -> Self {
+        Self {
+            nodes: (0..nodes)
+                .map(|at| Node::new("", (at > 0).then_some(0), if at == 0 { nodes } else { at + 1 }))
+                .collect(),
+            joints: (0..nodes).map(|node| Joint { node, inverse_bind: Affine3A::IDENTITY }).collect(),
+            vertices: vec![Vertex::rigid(Vec3::ZERO, Vec3::Z, 0)],
+            primitives: vec![Primitive { node: 0, material: 0, indices: vec![0; 3] }],
+            materials: vec![Material::unlit("", Vec4::ZERO)],
+            has_soft_edges: true,
+            ..Self::default()
+        }
+    }
+
     pub fn palette(&self, node_transforms: &[Affine3A]) -> Vec<Affine3A> {
         self.joints.iter().map(|joint| node_transforms[joint.node] * joint.inverse_bind).collect()
     }

@@ -129,7 +129,7 @@ impl Body {
     pub fn mirrored(&self) -> Self {
         let mut mirrored = Self { weight: self.weight, ..Self::default() };
         for (bone, rotation) in Bone::all().filter_map(|bone| Some((bone, self.get(bone)?))) {
-            mirrored.set(bone.opposite(), Quat::from_xyzw(rotation.x, -rotation.y, -rotation.z, rotation.w));
+            mirrored.set(bone.opposite(), super::targets::mirrored_rotation(rotation));
         }
         mirrored
     }

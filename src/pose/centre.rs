@@ -45,6 +45,7 @@ impl Centre {
             shapes,
             vowels: sample.vowels,
             body: sample.body,
+            targets: sample.worn.map(|worn| worn.targets(&self.rest.worn.get_or_insert(worn).head)),
             ..Pose::default()
         }
     }

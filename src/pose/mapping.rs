@@ -1,7 +1,7 @@
 //! Clamps, inversions and gains.
 
 use super::{Pose, Shape};
-use crate::settings::{BodyInput, InputKind, Settings};
+use crate::settings::{InputKind, Settings};
 use glam::{Vec2, Vec3};
 
 /// Pitch, yaw and roll. Clamping comes before gain, so that a higher gain gives more travel.
@@ -22,7 +22,6 @@ pub fn map(centred: &Pose, settings: &Settings) -> Pose {
         amplify(&mut pose.vowels, settings.gain_mouth);
         amplify(pose.shapes.range_mut(Shape::BROWS), settings.gain_brow);
     }
-    pose.body.take_if(|_| settings.body_input == BodyInput::None);
     if settings.link_blinks {
         let [left, right] = pose.shapes.blinks();
         pose.shapes.set_blinks([left.max(right); 2]);

@@ -7,6 +7,7 @@ pub mod idle;
 pub mod mapping;
 pub mod shapes;
 pub mod smoothing;
+pub mod targets;
 
 use glam::{EulerRot, Quat, Vec2, Vec3};
 pub use shapes::{Shape, Shapes};
@@ -33,6 +34,8 @@ pub struct Pose {
     pub breath: f32,
     /// From a tracker that follows more than the head. The head and eyes above outrank its own.
     pub body: Option<body::Body>,
+    /// From a tracker that follows the hands but not the bones between.
+    pub targets: Option<targets::Targets>,
 }
 
 impl Pose {
@@ -43,6 +46,7 @@ impl Pose {
             gaze: self.gaze * Vec2::new(-1.0, 1.0),
             shapes: self.shapes.with_sides_swapped(),
             body: self.body.as_ref().map(body::Body::mirrored),
+            targets: self.targets.as_ref().map(targets::Targets::mirrored),
             ..*self
         }
     }

@@ -84,6 +84,12 @@ impl Smoother {
             settle(vowel, target, face_share);
         }
         self.smooth_body(target.body.as_ref(), face_share, approach(elapsed_seconds, 2.0 * EASE_SECONDS));
+        if target.targets.is_some() || self.pose.targets.is_some() {
+            let shares =
+                [step.time_constant_seconds, 2.0 * EASE_SECONDS].map(|seconds| approach(elapsed_seconds, seconds));
+            self.pose.targets.get_or_insert_default().ease(&target.targets.unwrap_or_default(), shares[0], shares[1]);
+            self.pose.targets.take_if(|targets| targets.is_gone());
+        }
         self.pose
     }
 
@@ -132,7 +138,7 @@ impl Smoother {
 }
 
 /// Arrives exactly, so that a face at rest stops costing frames and never decays into slow denormal numbers.
-fn settle(value: &mut f32, target: f32, share: f32) {
+pub(super) fn settle(value: &mut f32, target: f32, share: f32) {
     *value = if (target - *value).abs() < 1e-4 { target } else { *value + (target - *value) * share };
 }
 

@@ -35,7 +35,7 @@ impl FrameUniform {
     /// As the key light sees the model. The other passes put their own camera in.
     pub fn from_key_light(model: &GpuModel, scene: &Scene) -> Self {
         let stage = &scene.stage;
-        let radius = model.rest_bounds.size().length() * 0.56;
+        let radius = (model.rest_bounds.size().length() * 0.56).max(1e-6);
         let toward = stage.lights[0].toward;
         let clip_from_model = orthographic(-radius, radius, -radius, radius, 0.0, 3.0 * radius)
             * look_to_mat4(model.rest_bounds.centre() + toward * 1.5 * radius, -toward, Vec3::Y);

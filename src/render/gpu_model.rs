@@ -135,8 +135,12 @@ impl GpuModel {
         let per_metre =
             per_screen * stage.camera.clip_from_model.y_axis.y / stage.camera.eye.distance(self.rest_bounds.centre());
         let is_thin = |outline: Outline| outline.width * if outline.on_screen { per_screen } else { per_metre } < 1.0;
-        let needs_more =
-            is_small || stage.quality == Quality::High || self.edges.is_none() || self.outlines().any(is_thin);
+        // Edges that run out behind the camera cannot be smoothed from the geometry.
+        let needs_more = is_small
+            || stage.is_first_person
+            || stage.quality == Quality::High
+            || self.edges.is_none()
+            || self.outlines().any(is_thin);
         if needs_more && !self.has_soft_edges { 4 } else { 1 }
     }
 

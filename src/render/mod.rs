@@ -6,6 +6,7 @@ mod gpu;
 mod gpu_model;
 mod materials;
 mod morphing;
+mod overlay;
 mod passes;
 mod pipelines;
 mod probes;

@@ -15,6 +15,9 @@ const SURFACE_SHADER: &str = concat!(
     include_str!("../../shaders/contact_shadow.wgsl"),
 );
 
+pub const UNIFORM: BindingType =
+    BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
+
 const POSED: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: 32,
     step_mode: wgpu::VertexStepMode::Vertex,
@@ -85,17 +88,12 @@ impl Pipelines {
             let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
         };
-        let uniform = BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
         let texture =
             |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
         let picture = |dimension| texture(TextureSampleType::Float { filterable: true }, dimension);
         let smooth = BindingType::Sampler(SamplerBindingType::Filtering);
         let frame = [
-            uniform,
+            UNIFORM,
             texture(TextureSampleType::Depth, TextureViewDimension::D2),
             BindingType::Sampler(SamplerBindingType::Comparison),
             picture(TextureViewDimension::Cube),
@@ -107,7 +105,7 @@ impl Pipelines {
         Self {
             shader: device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("surface"), source }),
             frame_layout: layout("frame", &frame),
-            material_layout: layout("material", &[&[uniform], &slots[..]].concat()),
+            material_layout: layout("material", &[&[UNIFORM], &slots[..]].concat()),
             skin: compute(device, wgpu::include_wgsl!("../../shaders/skin.wgsl")),
             edges: EdgePipelines::new(device),
             cache: Mutex::default(),

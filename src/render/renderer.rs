@@ -1,8 +1,9 @@
-//! One frame, in order: skin, shadow map, one probe face, the picture, then its edges.
+//! One frame, in order: skin, shadow map, one probe face, the picture, its edges, then what lies flat over it.
 
 use super::edges::{EdgeTargets, Edges};
 use super::frame::{FrameBinding, FrameUniform, Maps, SHADOW_SIDE_PIXELS};
 use super::gpu::{DEPTH_FORMAT, FRAME_FORMAT, texture_bytes};
+use super::overlay::Overlay;
 use super::passes::{Attachments, DrawList, attachment};
 use super::pipelines::Key;
 use super::probes::Probes;
@@ -21,6 +22,7 @@ pub struct Renderer {
     windows: WindowTracker,
     passes: Passes,
     edges: Option<Edges>,
+    overlay: Option<Overlay>,
     targets: Option<Targets>,
     /// The scene as last prepared.
     scene: Scene,
@@ -61,6 +63,7 @@ impl Renderer {
             windows: WindowTracker::default(),
             passes: Passes::new(&model, scene, None),
             edges: None,
+            overlay: None,
             targets: None,
             scene: Scene {
                 tints: model.materials.iter().map(|material| material.source.tint).collect(),
@@ -140,6 +143,15 @@ impl Renderer {
             self.edges
                 .get_or_insert_with(|| Edges::new(model, &self.scene, posed))
                 .smooth(gpu, encoder, &frame, for_edges, target);
+        }
+        if !self.scene.ink.is_empty() || self.scene.garden.is_some() {
+            self.overlay.get_or_insert_with(|| Overlay::new(gpu)).record(
+                gpu,
+                encoder,
+                &self.scene,
+                self.window,
+                target,
+            );
         }
     }
 

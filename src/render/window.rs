@@ -1,6 +1,7 @@
 //! The part of the picture that holds the avatar. Only that part is cleared, drawn, resolved and handed to OBS.
 
 use super::GpuModel;
+use crate::ink::Mark;
 use crate::model::Bounds;
 use crate::scene::Scene;
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
@@ -41,6 +42,11 @@ impl WindowTracker {
     pub fn follow(&mut self, model: &GpuModel, scene: &Scene, margin: f32) -> Window {
         let picture = scene.stage.size_pixels;
         let (low, high) = covered(model, scene, margin).unwrap_or((Vec2::NEG_ONE, Vec2::ONE));
+        let flat =
+            scene.ink.iter().map(Mark::bounds).chain(scene.garden.iter().flat_map(|(garden, _)| garden.bounds()));
+        let to_clip = picture.y as f32 / picture.as_vec2();
+        let (low, high) =
+            flat.fold((low, high), |(low, high), [from, to]| (low.min(from * to_clip), high.max(to * to_clip)));
         let to_pixels = |x: f32, y: f32| Vec2::new(x + 1.0, 1.0 - y) / 2.0 * picture.as_vec2();
         let first = (to_pixels(low.x, high.y) - BORDER_PIXELS).floor().as_uvec2().min(picture - 1);
         let end = (to_pixels(high.x, low.y) + BORDER_PIXELS).ceil().as_uvec2().clamp(first + 1, picture);

@@ -63,12 +63,13 @@ impl Spec {
             Kind::Choice(names) => names.iter().map(|name| Value::from(*name)).collect(),
             _ => return false,
         };
-        let layout = |value: &Value| {
-            let mut settings = Settings { microphone_source: "any".into(), ..Settings::default() };
+        let layout = |avatar, value: &Value| {
+            let mut settings = Settings { avatar, microphone_source: "any".into(), ..Settings::default() };
             (self.set)(&mut settings, value.clone());
             TABLE.iter().map(|spec| (spec.applies)(&settings)).collect::<Vec<_>>()
         };
-        alternatives.windows(2).any(|pair| layout(&pair[0]) != layout(&pair[1]))
+        let differs = |avatar| alternatives.windows(2).any(|pair| layout(avatar, &pair[0]) != layout(avatar, &pair[1]));
+        differs(AvatarKind::Ghost) || differs(AvatarKind::Model)
     }
 
     pub fn label(&self) -> crate::text::Message {

@@ -5,10 +5,12 @@
 use super::spec::{Color, Kind, Unit::*, choices, settings, slider};
 
 choices! {
-    AvatarKind { Ghost = "ghost", Rectangle = "rectangle", Model = "model", Picture = "picture" }
+    AvatarKind { Ghost = "ghost", Rectangle = "rectangle", Model = "model", Picture = "picture", Sketch = "sketch", None = "none" }
+    SketchStyle { Clear = "clear", Scribble = "scribble" }
+    View { Front = "front", FirstPerson = "first_person" }
     InputKind { Phone = "phone", Webcam = "webcam", Controller = "controller", Manual = "manual", Relay = "relay" }
     WebcamFace { Nearest = "nearest", Left = "left", Right = "right" }
-    BodyInput { Auto = "auto", None = "none" }
+    BodyInput { Auto = "auto", None = "none", Controller = "controller", Webcam = "webcam", Vmc = "vmc" }
     FaceLoss { Idle = "idle", Hold = "hold" }
     LipSync { Both = "both", Tracker = "tracker", Microphone = "microphone" }
     SmoothingKind { Adaptive = "adaptive", Exponential = "exponential", Off = "off" }
@@ -33,14 +35,24 @@ settings! {
         talking_path: String = String::new(), Kind::PictureFile, picture;
         blinking_path: String = String::new(), Kind::PictureFile, picture;
         picture_rigs: String = String::new(), Kind::Text, |_| false;
+        sketch_seed: u32 = 1, Kind::Integer { min: 0, max: i32::MAX, unit: Plain }, sketch;
+        sketch_style: SketchStyle = SketchStyle::Clear, SketchStyle::KIND, sketch;
+        sketch_border: bool = true, Kind::Switch, sketch;
         mirror: bool = true, Kind::Switch, always;
         idle_motion: bool = true, Kind::Switch, always;
+        bloom: bool = false, Kind::Switch, always;
+    }
+    Bloom {
+        bloom_flowers: u32 = 70, Kind::Integer { min: 0, max: 2000, unit: Plain }, |s| s.bloom;
+        bloom_speed: f32 = 1.0, slider(0.4, 4.0, 0.05, Times), |s| s.bloom;
+        vine_color: Color = Color([0x4c, 0x8c, 0x40]), Kind::Color, |s| s.bloom;
+        flower_color_1: Color = Color([0xff, 0x8c, 0xb4]), Kind::Color, |s| s.bloom;
+        flower_color_2: Color = Color([0xff, 0xf2, 0xd8]), Kind::Color, |s| s.bloom;
     }
     Input {
         input: InputKind = InputKind::Phone, InputKind::KIND, always;
         webcam_source: String = String::new(), Kind::VideoSource, Settings::uses_webcam;
         webcam_face: WebcamFace = WebcamFace::Nearest, WebcamFace::KIND, |s| s.input == InputKind::Webcam;
-        body_input: BodyInput = BodyInput::Auto, BodyInput::KIND, |s| phone(s) && humanoid(s);
         phone_address: String = String::new(), Kind::Text, phone;
         port: u16 = 49983, Kind::Integer { min: 1, max: 65535, unit: Plain }, phone;
         relay_url: String = String::new(), Kind::Text, |s| s.input == InputKind::Relay;
@@ -53,6 +65,8 @@ settings! {
         manual_blink_l: f32 = 0.0, slider(0.0, 1.0, 0.01, Plain), manual;
         manual_blink_r: f32 = 0.0, slider(0.0, 1.0, 0.01, Plain), manual;
         manual_mouth: f32 = 0.0, slider(0.0, 1.0, 0.01, Plain), manual;
+        body_input: BodyInput = BodyInput::Auto, BodyInput::KIND, humanoid;
+        body_port: u16 = 39539, Kind::Integer { min: 1, max: 65535, unit: Plain }, |s| s.body_in_use() == BodyInput::Vmc;
     }
     Voice {
         microphone_source: String = String::new(), Kind::AudioSource, always;
@@ -71,7 +85,8 @@ settings! {
         ornament_color_3: Color = Color([0x38, 0xa4, 0x98]), Kind::Color, ornaments;
     }
     Framing {
-        framing: Framing = Framing::Auto, Framing::KIND, always;
+        view: View = View::Front, View::KIND, humanoid;
+        framing: Framing = Framing::Auto, Framing::KIND, |s| s.avatar != AvatarKind::None;
         zoom: f32 = 1.0, slider(0.25, 4.0, 0.01, Times), always;
         offset_x: f32 = 0.0, slider(-100.0, 100.0, 0.5, Percent), always;
         offset_y: f32 = 0.0, slider(-100.0, 100.0, 0.5, Percent), always;
@@ -132,33 +147,33 @@ settings! {
         rim_around: f32 = 140.0, AROUND, lit;
         rim_above: f32 = 30.0, ABOVE, lit;
         ambient_strength: f32 = 100.0, STRENGTH, lit;
-        contact_shadow: bool = false, Kind::Switch, solid;
+        contact_shadow: bool = false, Kind::Switch, Settings::is_solid;
         detailed_reflections: bool = false, Kind::Switch, |s| s.has_rig() && (!ghost(s) || s.show_ornaments);
     }
     Expressions {
-        expression_fade_ms: f32 = 150.0, slider(0.0, 2000.0, 10.0, Milliseconds), has_expressions;
-        pad_expressions: bool = false, Kind::Switch, |s| has_expressions(s) && s.input != InputKind::Controller;
-        expression_1: String = String::new(), Kind::Expression, has_expressions;
-        expression_1_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
-        expression_2: String = String::new(), Kind::Expression, has_expressions;
-        expression_2_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
-        expression_3: String = String::new(), Kind::Expression, has_expressions;
-        expression_3_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
-        expression_4: String = String::new(), Kind::Expression, has_expressions;
-        expression_4_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
-        expression_5: String = String::new(), Kind::Expression, has_expressions;
-        expression_5_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
-        expression_6: String = String::new(), Kind::Expression, has_expressions;
-        expression_6_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
-        expression_7: String = String::new(), Kind::Expression, has_expressions;
-        expression_7_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
-        expression_8: String = String::new(), Kind::Expression, has_expressions;
-        expression_8_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, has_expressions;
+        expression_fade_ms: f32 = 150.0, slider(0.0, 2000.0, 10.0, Milliseconds), Settings::is_solid;
+        pad_expressions: bool = false, Kind::Switch, |s| s.is_solid() && s.input != InputKind::Controller;
+        expression_1: String = String::new(), Kind::Expression, Settings::is_solid;
+        expression_1_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, Settings::is_solid;
+        expression_2: String = String::new(), Kind::Expression, Settings::is_solid;
+        expression_2_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, Settings::is_solid;
+        expression_3: String = String::new(), Kind::Expression, Settings::is_solid;
+        expression_3_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, Settings::is_solid;
+        expression_4: String = String::new(), Kind::Expression, Settings::is_solid;
+        expression_4_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, Settings::is_solid;
+        expression_5: String = String::new(), Kind::Expression, Settings::is_solid;
+        expression_5_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, Settings::is_solid;
+        expression_6: String = String::new(), Kind::Expression, Settings::is_solid;
+        expression_6_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, Settings::is_solid;
+        expression_7: String = String::new(), Kind::Expression, Settings::is_solid;
+        expression_7_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, Settings::is_solid;
+        expression_8: String = String::new(), Kind::Expression, Settings::is_solid;
+        expression_8_mode: KeyMode = KeyMode::Toggle, KeyMode::KIND, Settings::is_solid;
     }
     Output {
         width: u32 = 1080, PIXELS, always;
         height: u32 = 1080, PIXELS, always;
-        quality: Quality = Quality::Medium, Quality::KIND, always;
+        quality: Quality = Quality::Medium, Quality::KIND, Settings::is_solid;
         render_scale: f32 = 100.0, slider(25.0, 100.0, 1.0, Percent), always;
         max_fps: u32 = 0, Kind::Integer { min: 0, max: 240, unit: Plain }, always;
         handover: HandoverChoice = HandoverChoice::Auto, HandoverChoice::KIND, always;
@@ -190,7 +205,21 @@ impl Settings {
     }
 
     pub fn uses_webcam(&self) -> bool {
-        self.input == InputKind::Webcam
+        self.input == InputKind::Webcam || self.body_in_use() == BodyInput::Webcam || self.blooms_on_people()
+    }
+
+    pub fn blooms_on_people(&self) -> bool {
+        self.bloom && self.avatar == AvatarKind::None
+    }
+
+    /// Only a model has a body, so no port or camera is opened for another avatar's.
+    pub fn body_in_use(&self) -> BodyInput {
+        if self.avatar == AvatarKind::Model { self.body_input } else { BodyInput::None }
+    }
+
+    /// Whether the avatar stands in three dimensions.
+    pub fn is_solid(&self) -> bool {
+        lit(self) || self.avatar == AvatarKind::Rectangle
     }
 
     fn has_rig(&self) -> bool {
@@ -247,14 +276,10 @@ fn lit(settings: &Settings) -> bool {
     matches!(settings.avatar, AvatarKind::Ghost | AvatarKind::Model)
 }
 
-fn solid(settings: &Settings) -> bool {
-    lit(settings) || settings.avatar == AvatarKind::Rectangle
+fn sketch(settings: &Settings) -> bool {
+    settings.avatar == AvatarKind::Sketch
 }
 
 fn picture(settings: &Settings) -> bool {
     settings.avatar == AvatarKind::Picture
-}
-
-fn has_expressions(settings: &Settings) -> bool {
-    !picture(settings)
 }

@@ -1,5 +1,6 @@
 //! Each of our parsers, fed any bytes, and what must hold afterwards. `scripts/fuzz` and the tests both call these.
 
+use ceetuber::avatars::picture::boxes::{Boxes, StoredRigs};
 use ceetuber::input::phone::address::SenderRule;
 use ceetuber::input::phone::channel::Channel;
 use ceetuber::input::{capture, simulated};
@@ -54,6 +55,15 @@ pub fn rig(bytes: &[u8]) {
     static ROBOT: LazyLock<Model> = LazyLock::new(|| gltf::load_file(&ROBOT_FOLDER.join("robot.gltf")).unwrap());
     if let Ok(puppet) = RigFile::parse(&ceetuber::files::text(bytes)).and_then(|file| Puppet::with_rig(&ROBOT, &file)) {
         assert!(perform(puppet).scene.palette.iter().all(|matrix| matrix.is_finite()));
+    }
+}
+
+/// A picture's rig, as a file and as a source stores it.
+pub fn boxes(bytes: &[u8]) {
+    let stored = StoredRigs::parse(&ceetuber::files::text(bytes)).ok().and_then(|rigs| rigs.of("me.png".as_ref()));
+    for boxes in Boxes::parse(bytes).ok().into_iter().chain(stored) {
+        let face = boxes.face_reference(1.5).area;
+        assert!(face.min().is_finite() && face.size().is_finite() && face.size().min_element() > 0.0);
     }
 }
 

@@ -5,6 +5,7 @@ use crate::common::parsers;
 #[test]
 fn what_the_fuzzers_found_stays_mended() {
     let parsers: [(_, fn(&[u8])); _] = [
+        ("boxes", parsers::boxes),
         ("model", parsers::model),
         ("packets", parsers::packets),
         ("preset", parsers::preset),

@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod bloom;
+mod body;
 mod command_line;
 mod faces;
 mod formats;
@@ -21,6 +23,7 @@ mod pose;
 mod relay;
 mod rigs;
 mod settings;
+mod sketches;
 mod smoothing;
 mod soak;
 mod stored;

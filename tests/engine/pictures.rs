@@ -133,7 +133,7 @@ fn lids_close_eyes_glance_the_mouth_opens_and_features_outrun_the_outline() {
     let outline_shift = left_edge(&turning, 125) - left_edge(&rest, 125);
     assert!(outline_shift > 5.0 && patch(&turning, IRIS).1.x - between_eyes.x > outline_shift + 8.0);
     assert_near(left_edge(&turning, 299), left_edge(&rest, 299), 1.0);
-    let is_whole = |picture: &RgbaImage| (125..160).all(|x| (120..290).all(|y| picture.get_pixel(x, y)[3] == 255));
+    let is_whole = |picture: &RgbaImage| (100..170).all(|x| (100..215).all(|y| picture.get_pixel(x, y)[3] == 255));
     let wild = Pose { head_degrees: [60.0, -90.0, 10.0].into(), ..with(&Shape::ALL) };
     assert!(is_whole(&turning) && is_whole(&posed(wild)), "no seam opens");
 }

@@ -14,6 +14,7 @@ fn the_public_settings_have_their_promised_defaults() {
         "width": 1080, "height": 1080, "mirror": true, "idle_motion": true, "gain": 1.0, "gain_yaw": 1.0, "gain_pitch": 1.0,
         "gain_roll": 1.0, "gain_gaze": 1.0, "manual_yaw": 0.0, "manual_pitch": 0.0, "manual_roll": 0.0, "manual_gaze_x": 0.0,
         "manual_gaze_y": 0.0, "manual_blink_l": 0.0, "manual_blink_r": 0.0, "relay_port": 0, "relay_url": "",
+        "picture_path": "", "body_input": "auto", "body_port": 39539, "webcam_source": "", "bloom": false,
     });
     for (key, value) in promised.as_object().unwrap() {
         assert_eq!(&(TABLE.iter().find(|spec| spec.key == key).unwrap().get)(&Settings::default()), value, "{key}");
@@ -39,6 +40,9 @@ fn every_setting_and_message_has_its_words() {
         include_str!("../../obs-plugin/src/dialog/files.rs"),
         include_str!("../../obs-plugin/src/source.rs"),
         include_str!("../../src/avatars/loader.rs"),
+        include_str!("../../src/input/body.rs"),
+        include_str!("../../src/humanoid/mod.rs"),
+        include_str!("../../src/engine.rs"),
     ];
     let is_key = |text: &&str| ["status.", "problem.", "preset."].iter().any(|start| text.starts_with(start));
     let used: Vec<_> = sources.iter().flat_map(|source| source.split('"')).filter(is_key).collect();
@@ -97,7 +101,22 @@ fn only_controls_that_apply_are_shown_and_only_lists_and_switches_lay_the_dialog
     let laying_out: Vec<_> = TABLE.iter().filter(|spec| spec.affects_others()).map(|spec| spec.key).collect();
     assert_eq!(
         laying_out,
-        ["avatar", "model_path", "input", "microphone_source", "lip_sync", "show_hat", "show_ornaments", "smoothing"]
+        [
+            "avatar",
+            "model_path",
+            "picture_path",
+            "talking_path",
+            "blinking_path",
+            "bloom",
+            "input",
+            "webcam_source",
+            "body_input",
+            "microphone_source",
+            "lip_sync",
+            "show_hat",
+            "show_ornaments",
+            "smoothing"
+        ]
     );
 }
 

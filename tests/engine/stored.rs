@@ -36,3 +36,12 @@ fn a_version_1_rig_moves_its_model() {
     crate::common::assert_near(yaw("neck2"), 6.0, 0.1);
     assert_eq!(puppet.face.choices().map(|(_, name)| name).collect::<Vec<_>>(), ["bored", "amazed"]);
 }
+
+#[test]
+fn a_version_1_picture_rig_opens_as_a_file_and_as_a_setting() {
+    use ceetuber::avatars::picture::boxes::{Area, Boxes, StoredRigs};
+    let file = Boxes::read(&version_1("fox.rig.json")).unwrap();
+    assert_eq!(file.mouth, Area { x: 0.44, y: 0.598, width: 0.12, height: 0.04 });
+    let setting = std::fs::read_to_string(version_1("picture_rigs.json")).unwrap();
+    assert_eq!(StoredRigs::parse(&setting).unwrap().of("me.png".as_ref()), Some(file));
+}

@@ -125,8 +125,13 @@ pub fn bundle(content: Vec<OscPacket>) -> OscPacket {
 }
 
 pub fn bone(name: &str, position: Vec3, rotation: Quat) -> OscPacket {
+    device("Bone", name, position, rotation)
+}
+
+/// `kind` is Bone, Hmd, Con or Tra.
+pub fn device(kind: &str, name: &str, position: Vec3, rotation: Quat) -> OscPacket {
     let unity = [-position.x, position.y, position.z, rotation.x, -rotation.y, -rotation.z, rotation.w];
-    message("/VMC/Ext/Bone/Pos", [name.into()].into_iter().chain(unity.map(OscType::from)).collect())
+    message(&format!("/VMC/Ext/{kind}/Pos"), [name.into()].into_iter().chain(unity.map(OscType::from)).collect())
 }
 
 pub fn blend(name: &str, weight: f32) -> OscPacket {

@@ -8,7 +8,7 @@ use crate::obs::locale::{say, word};
 use crate::obs::properties::{FileUse, Properties, Tone};
 use crate::obs::{is_putting_out, source_names};
 use crate::source::{Action, Source};
-use ceetuber::settings::{AvatarKind, InputKind, Kind, Settings, Spec, TABLE};
+use ceetuber::settings::{AvatarKind, BodyInput, InputKind, Kind, Settings, Spec, TABLE};
 use ceetuber::status::where_to_send;
 use ceetuber::text::Message;
 
@@ -84,6 +84,9 @@ fn add_control(group: &Properties, spec: &Spec, source: Option<&Source>) {
     if matches!(spec.kind, Kind::ModelFile) {
         group.notice("credit");
     }
+    if spec.key == "sketch_seed" {
+        add_button(group, "new_face");
+    }
     control.with_tooltip(&say(&spec.tooltip()));
     if spec.affects_others() {
         control.affects_layout(source);
@@ -97,9 +100,11 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
         dialog.find(specs[0].group).set_visible(specs.iter().any(|spec| (spec.applies)(settings)));
     }
     let is_phone = settings.input == InputKind::Phone;
+    let has_vmc_body = settings.body_in_use() == BodyInput::Vmc;
     let shown = [
-        ("center", settings.tracks_face()),
-        ("release_phone", is_phone),
+        ("center", settings.tracks_face() || has_vmc_body),
+        ("new_face", settings.avatar == AvatarKind::Sketch),
+        ("release_phone", is_phone || has_vmc_body),
         ("Rig", settings.avatar == AvatarKind::Picture),
     ];
     shown.into_iter().for_each(|(key, is_shown)| dialog.find(key).set_visible(is_shown));
@@ -129,6 +134,9 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
     let mut problems = report.status.problems;
     let mut lines: Vec<_> = is_phone.then(|| where_to_send(settings.port)).into_iter().collect();
     if report.status.input.code() == "error" { &mut problems } else { &mut lines }.push(report.status.input.message());
+    lines.extend(report.body);
+    lines
+        .extend((settings.avatar == AvatarKind::None && !settings.bloom).then(|| Message::new("status.nothing_shown")));
     lines.extend(report.is_loading.then(|| Message::new("status.loading")));
     let credit = report.credit.map(|credit| {
         let message = Message::new(if credit.author.is_empty() { "status.copyright" } else { "status.credit" });
@@ -165,6 +173,7 @@ pub fn press(source: &Source, dialog: &Properties, button: &str) -> bool {
     match button {
         "center" => source.act(Action::Center, true),
         "release_phone" => source.act(Action::ReleasePhone, true),
+        "new_face" => source.store("sketch_seed", fastrand::u32(..1_000_000).into()),
         "edit_rig" => source.editor.lock().is_on ^= true,
         "export_preset" => tell("preset_result", files::export_preset(source)),
         "import_preset" => tell("preset_result", files::import_preset(source)),

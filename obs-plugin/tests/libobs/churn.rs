@@ -34,7 +34,9 @@ fn some_avatar(pc: &Pc, random: &mut fastrand::Rng) -> Value {
     match random.u8(..10) {
         0 => json!({ "avatar": "ghost" }),
         1..4 => json!({ "avatar": "model", "model_path": pc.installed("data/examples/robot/robot.gltf") }),
-        _ => json!({ "avatar": "rectangle" }),
+        4 => json!({ "avatar": "picture", "input": "webcam", "webcam_source": "Scene" }),
+        5..7 => json!({ "avatar": "sketch", "sketch_seed": random.u16(..), "bloom": true }),
+        _ => json!({ "avatar": "rectangle", "input": "phone" }),
     }
 }
 
@@ -109,7 +111,9 @@ fn settled_resources() -> Resources {
     let entries = |folder| std::fs::read_dir(folder).unwrap().flatten();
     let is_ours = |task: std::fs::DirEntry| {
         std::fs::read_to_string(task.path().join("comm")).is_ok_and(|name| {
-            ["loader", "render", "udp", "voice"].iter().any(|worker| name.trim() == format!("ceetuber {worker}"))
+            ["loader", "render", "udp", "voice", "face"]
+                .iter()
+                .any(|worker| name.trim() == format!("ceetuber {worker}"))
         })
     };
     // The driver's own threads are named after ours, and last as long as the GPU's instance.

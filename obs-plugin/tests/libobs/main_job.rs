@@ -40,7 +40,15 @@ fn the_installed_plugin_follows_a_phone_polls_pads_loads_a_model_and_unloads() {
     let status = relay_status(relay)["message"].as_str().unwrap().to_owned();
     assert!(status.contains("No controller is connected") || status.contains("Live: the controller"), "{status}");
 
-    source.set(&json!({ "avatar": "model", "model_path": pc.installed("data/examples/robot/robot.gltf") }));
+    source.set(&json!({ "avatar": "picture", "bloom": true, "input": "webcam", "webcam_source": "Scene" }));
+    until("the fox shows", || {
+        source.picture().pixels().filter(|it| it[3] == 255 && it[0] > 230 && it[2] < 100).count() > 5000
+    });
+    until("the tracking models have looked at a picture", || {
+        ["no_face", "calibrating", "live"].iter().any(|it| relay_status(relay)["state"] == *it)
+    });
+
+    source.set(&json!({ "bloom": false, "input": "manual", "avatar": "model", "model_path": pc.installed("data/examples/robot/robot.gltf") }));
     let glowing = || source.picture().pixels().filter(|it| it[3] == 255 && it[0] < 150 && it[1] > 200).count();
     until("the robot loads from a path that is not ASCII", || glowing() > 500);
 

@@ -88,6 +88,12 @@ fn a_panic_in_any_callback_or_worker_is_survived() {
     show.obs
         .add_avatar("echo", json!({ "avatar": "rectangle", "input": "relay", "relay_url": relay_url, "zoom": 0.25 }));
 
+    crate::webcam::add_camera(&mut show.obs, "color_source_v3", json!({}));
+    show.obs.add_avatar(
+        "watching",
+        json!({ "avatar": "none", "bloom": true, "input": "webcam", "webcam_source": "camera" }),
+    );
+
     let by_itself: fn(&mut Show) = |_| {};
     let ask: fn(&mut Show) = |show| show.obs.press_if_it_can("face", "refresh_status");
     let add_and_remove: fn(&mut Show) = |show| {
@@ -96,7 +102,7 @@ fn a_panic_in_any_callback_or_worker_is_survived() {
         show.obs.request("RemoveInput", json!({ "inputName": name }));
     };
     let always = ["video_tick", "video_render", "get_width", "get_height", "copy_sound"];
-    let workers = ["udp", "loader", "render", "relay", "follow", "pad", "voice"];
+    let workers = ["udp", "loader", "render", "relay", "follow", "pad", "voice", "face", "people"];
     let provoked: [(_, fn(&mut Show)); 9] = [
         ("update", |show| show.obs.set("face", json!({ "zoom": 1 }))),
         ("hotkey", |show| show.obs.hotkey("ceetuber.expression.8")),
@@ -114,6 +120,12 @@ fn a_panic_in_any_callback_or_worker_is_survived() {
         show.goes_on();
     }
     show.strike("panic in destroy", add_and_remove);
+    show.obs.request("OpenInputInteractDialog", json!({ "inputName": "face" }));
+    for place in ["mouse_move", "mouse_click"] {
+        show.strike(&format!("panic in {place}"), |show| {
+            show.desk.xdotool("mousemove 500 300 mousemove 510 300 click 1")
+        });
+    }
     std::fs::write(desk.path("faults/panic in obs_module_unload"), "").unwrap();
     let log = show.end();
     for place in places.iter().map(|(place, _)| *place).chain(["obs_module_set_locale", "destroy", "obs_module_unload"])
@@ -126,7 +138,7 @@ fn a_panic_in_any_callback_or_worker_is_survived() {
 fn a_lost_gpu_is_opened_again_even_while_the_chosen_model_is_broken() {
     let Some(desk) = Desk::with_faults() else { return };
     let mut show = Show::start(&desk, json!({ "show_ornaments": false }));
-    let hidden = show.obs.add_avatar("hidden", rectangle());
+    let hidden = show.obs.add_avatar("hidden", json!({ "avatar": "sketch", "bloom": true }));
     first_features(&mut show.obs, "hidden");
     show.obs.request(
         "SetSceneItemEnabled",
@@ -152,7 +164,7 @@ fn running_out_of_gpu_memory_is_told_and_mends_itself() {
         show.phone.turn(fastrand::f32() * 20.0);
         relay_status(show.relay)["message"].as_str().unwrap().contains("out of memory")
     });
-    show.obs.add_avatar("late", rectangle());
+    show.obs.add_avatar("late", json!({ "avatar": "picture" }));
     until("so does loading", || show.obs.log().contains("late: The graphics card is out of memory"));
     assert!(features(&show.obs.screenshot("face")).is_some(), "the last frame stays");
     std::fs::remove_file(desk.path("faults/out of memory")).unwrap();
@@ -271,7 +283,7 @@ fn every_setting_takes_its_extremes_and_any_type() {
         show.goes_on();
     };
     for (end, number) in [(0, -1e300), (usize::MAX, 1e300)] {
-        for avatar in ["ghost", "rectangle"] {
+        for avatar in ["ghost", "rectangle", "picture", "sketch", "none"] {
             try_all(&|kind| match kind {
                 Kind::Choice(names) if names.contains(&avatar) => json!(avatar),
                 Kind::Choice(names) => json!(names[end.min(names.len() - 1)]),

@@ -5,6 +5,7 @@
 mod alpha;
 #[path = "../../../tests/common/mod.rs"]
 mod common;
+mod extras;
 mod faults;
 mod load;
 mod models;
@@ -15,6 +16,9 @@ mod stored;
 mod tracking;
 mod trouble;
 mod webcam;
+#[allow(dead_code, reason = "the engine's tests use the rest")]
+#[path = "../../../tests/engine/wire.rs"]
+mod wire;
 
 use common::pictures::{Features, features};
 

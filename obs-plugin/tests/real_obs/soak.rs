@@ -6,14 +6,10 @@ use crate::obs::Desk;
 use serde_json::json;
 use std::time::Duration;
 
-/// Caches fill in the first minutes.
-const WARM_UP_MINUTES: usize = 3;
-
 #[test]
 #[ignore = "it takes an hour"]
 fn memory_stays_flat_while_obs_records() {
     let minutes: usize = std::env::var("CEETUBER_SOAK_MINUTES").map_or(60, |minutes| minutes.parse().unwrap());
-    assert!(minutes > WARM_UP_MINUTES);
     let desk = Desk::new().unwrap();
     let (mut obs, port, relay) = (desk.start(), free_port(), free_port());
     speak("The quick brown fox jumps over the lazy dog.", "en", &desk.path("voice.wav"));
@@ -22,8 +18,11 @@ fn memory_stays_flat_while_obs_records() {
     let live = json!({ "port": port, "idle_motion": true, "microphone_source": "voice", "max_fps": 5 });
     obs.add_avatar("ghost", live.clone());
     obs.set("ghost", json!({ "relay_port": relay }));
-    obs.add_avatar("other", live);
-    obs.set("other", json!({ "avatar": "rectangle", "handover": "copy", "max_fps": 15, "zoom": 0.5 }));
+    obs.add_avatar("other", live.clone());
+    obs.set("other", json!({ "avatar": "sketch", "bloom": true, "handover": "copy", "zoom": 0.5 }));
+    crate::webcam::add_camera(&mut obs, "color_source_v3", json!({}));
+    obs.add_avatar("third", live);
+    obs.set("third", json!({ "avatar": "picture", "input": "webcam", "webcam_source": "camera", "zoom": 0.3 }));
     first_features(&mut obs, "ghost");
     obs.start_recording();
 
@@ -49,8 +48,9 @@ fn memory_stays_flat_while_obs_records() {
         println!("minute {minute}: {:.1} MiB, {} threads, {} files", reading.0, reading.1, reading.2);
         readings.push(reading);
     }
-    let (first, last) = (readings[WARM_UP_MINUTES - 1], readings[minutes - 1]);
-    assert!(last.0 < first.0 + 10.0 && last.1 <= first.1 + 1 && last.2 <= first.2 + 1, "{first:?}, then {last:?}");
+    // The allocator's arenas and the driver's caches fill in steps, for up to half an hour.
+    let (first, last) = (readings[minutes / 2], readings[minutes - 1]);
+    assert!(last.0 < first.0 + 5.0 && last.1 <= first.1 + 1 && last.2 <= first.2 + 1, "{first:?}, then {last:?}");
     obs.stop_recording();
     obs.quit();
 }

@@ -4,8 +4,8 @@
 use super::boxes::Area;
 use super::mesh::{Mesh, STEPS, across};
 use super::pixels::{self, brightness, color_at};
-use super::warp::ramp;
 use crate::pose::Shape;
+use crate::ramp;
 use crate::rig::drivers::Driver;
 use glam::{UVec2, Vec2, Vec4};
 use image::{RgbaImage, imageops};
@@ -86,6 +86,7 @@ impl Eye {
         }
         let Some(blink) = blink.map(Driver::Shape) else { return };
         let on_line = |across: f32| area.point(Vec2::new(across, shut_line(across.clamp(-1.0, 1.0))));
+        mesh.bind_at_height(&eye, area.centre().y);
         mesh.morph(blink, &eye, |_, point| on_line(area.local(point).x) - point);
 
         // Squeezed to nothing, the eye leaves only this: a line that swells as the lid comes down to it.
@@ -102,6 +103,7 @@ impl Eye {
             },
             |_, _| true,
         );
+        mesh.bind_at_height(&lash, area.centre().y);
         let half_thickness = area.width * mesh.layout.aspect * 0.05;
         mesh.morph(blink, &lash, |number, point| {
             let across = across(number % STEPS);

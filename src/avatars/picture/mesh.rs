@@ -5,9 +5,9 @@ use super::warp::{JOINTS, Layout};
 use crate::model::character::Expression;
 use crate::model::material::{Alpha, Sampling, Slot, Texture, Wrap};
 use crate::model::picture::Picture;
-use crate::model::{Joint, Material, Model, Morph, MorphDelta, Node, Primitive, Vertex};
+use crate::model::{Material, Model, Morph, MorphDelta, Primitive, Vertex};
 use crate::rig::drivers::Driver;
-use glam::{Affine2, Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 use std::ops::Range;
 
@@ -26,13 +26,8 @@ pub struct Mesh {
 
 impl Mesh {
     pub fn new(layout: Layout) -> Self {
-        let node = |index: usize| Node::new("", (index > 0).then_some(0), if index == 0 { JOINTS } else { index + 1 });
-        let model = Model {
-            nodes: (0..JOINTS).map(node).collect(),
-            joints: (0..JOINTS).map(|node| Joint { node, inverse_bind: Affine3A::IDENTITY }).collect(),
-            has_soft_edges: true,
-            ..Model::default()
-        };
+        let model =
+            Model { vertices: Vec::new(), primitives: Vec::new(), materials: Vec::new(), ..Model::blank(JOINTS) };
         Self { model, layout }
     }
 
@@ -75,6 +70,15 @@ impl Mesh {
         };
         self.model.primitives.push(Primitive { node: 0, material, indices: cells.flat_map(triangles).collect() });
         first..self.model.vertices.len() as u32
+    }
+
+    /// Has each of `vertices` bend as the point of its column at this height does, so that a column that a morph
+    /// squeezes to a point stays one.
+    pub fn bind_at_height(&mut self, vertices: &Range<u32>, height: f32) {
+        for vertex in &mut self.model.vertices[vertices.start as usize..vertices.end as usize] {
+            let Vertex { joints, weights, .. } = self.layout.vertex(vertex.uvs[0].with_y(height));
+            (vertex.joints, vertex.weights) = (joints, weights);
+        }
     }
 
     /// Has `driver` move each of `vertices` by `shift`, which is given its number among them and its place in the picture.

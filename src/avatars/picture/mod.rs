@@ -10,10 +10,12 @@ mod mouth;
 mod pixels;
 pub mod warp;
 
+use crate::bloom::trellis::{Anchor, Trellis};
 use crate::camera::{Shot, Shots};
 use crate::model::{Bounds, Model};
 use crate::pose::{Pose, Shape};
 use crate::puppet::{Mover, Puppet};
+use crate::ramp;
 use crate::rig::drivers::Driver;
 use crate::rig::skeleton::Skeleton;
 use crate::scene::Scene;
@@ -24,7 +26,7 @@ use image::RgbaImage;
 use mesh::Mesh;
 use std::ops::Range;
 use std::path::PathBuf;
-use warp::{Layout, Warp, ramp};
+use warp::{Layout, Warp};
 
 const WHOLE: Area = Area { x: 0.0, y: 0.0, width: 1.0, height: 1.0 };
 
@@ -121,7 +123,12 @@ impl PictureSet {
 
         let portrait =
             Portrait { layout, is_guessed: known.is_none(), warp: Warp::new(layout), parts, is_talking: false };
-        let puppet = Puppet::new(&mesh.model, shots(&layout, visible), Mover::Picture(Box::new(portrait)));
+        let puppet = Puppet::new(
+            &mesh.model,
+            shots(&layout, visible),
+            Mover::Picture(Box::new(portrait)),
+            Some(trellis(&layout)),
+        );
         Ok((mesh.model, puppet))
     }
 
@@ -219,6 +226,20 @@ fn shots(layout: &Layout, visible: Area) -> Shots {
     };
     let (bust, face) = (close(3.6, 0.35).unwrap_or(whole), close(2.3, 0.0).unwrap_or(whole));
     Shots { whole, bust, face, usual: Framing::Whole, field_of_view_degrees: 20.0, bounds }
+}
+
+/// A garland from shoulder to shoulder, and a wreath over the brow.
+fn trellis(layout: &Layout) -> Trellis {
+    let (body, face) = (layout.boxes.body, layout.face.area);
+    let anchor = |point: Vec2| Anchor::Vertex(layout.vertex(point));
+    let garland = [[-0.85, 0.9], [-0.65, -0.2], [-0.4, -0.6], [0.0, 0.0], [0.4, -0.6], [0.65, -0.2], [0.85, 0.9]];
+    let wreath = (0..7).map(|step| Vec2::from_angle(-0.35 - step as f32 * 0.407) * Vec2::new(0.48, 0.38));
+    Trellis::of_size(0.052 * layout.face_metres())
+        .with_vine(garland.map(|local| anchor(body.point(local.into()))), [0.0, 0.5])
+        .with_vine(
+            wreath.map(|offset| anchor(face.point(Vec2::NEG_Y) + layout.shift(offset + Vec2::Y * 0.12))),
+            [0.4, 1.0],
+        )
 }
 
 fn mouth_opening(pose: &Pose) -> f32 {

@@ -4,8 +4,9 @@
 use super::boxes::Area;
 use super::mesh::{Mesh, STEPS, across};
 use super::pixels::{brightness, color_at};
-use super::warp::{Layout, ramp};
+use super::warp::Layout;
 use crate::pose::Shape;
+use crate::ramp;
 use crate::rig::drivers::Driver;
 use crate::settings::Color;
 use glam::{Mat3, Vec2, Vec3, Vec4};

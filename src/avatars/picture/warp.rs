@@ -6,6 +6,7 @@ use super::boxes::{Area, Boxes, FaceReference};
 use crate::model::Vertex;
 use crate::pose::smoothing::approach;
 use crate::pose::{Pose, mapping};
+use crate::ramp;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
 pub const JOINTS: usize = 4;
@@ -14,12 +15,6 @@ pub const JOINTS: usize = 4;
 const HEAD_TRAVEL: Vec2 = Vec2::new(0.05, 0.045);
 const FEATURE_TRAVEL: Vec2 = Vec2::new(0.1, 0.09);
 const BODY_DELAY_SECONDS: f32 = 0.16;
-
-/// From 0 at `from` to 1 at `to`, easing at both ends. `from` may be the larger.
-pub fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {

@@ -6,6 +6,7 @@ mod live_link_face;
 mod native;
 mod open_see_face;
 mod vmc;
+mod vmc_devices;
 mod vtube_studio;
 
 use super::Sample;

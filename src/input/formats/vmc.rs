@@ -1,10 +1,12 @@
 //! The VMC protocol: bones and blend values over OSC, with a frame spread over any number of datagrams.
 
+use super::vmc_devices::{Devices, Kind};
 use super::{Face, Order, Packet, Protocol, Reject, is_plausible, unit_rotation};
 use crate::input::Sample;
 use crate::input::osc::{self, Message};
 use crate::input::sample::{gaze_radians_along, gaze_radians_from_shapes};
 use crate::pose::body::{Body, Bone};
+use crate::pose::targets::Placed;
 use crate::pose::{Shape, Shapes};
 use glam::{Quat, Vec2, Vec3};
 
@@ -41,6 +43,7 @@ pub struct Stream {
     body: Body,
     /// Each from its parent.
     spine_offsets: [Vec3; SPINE_BONES],
+    devices: Devices,
     received: Weights,
     applied: Weights,
     tracking_bad: bool,
@@ -87,6 +90,25 @@ impl Stream {
                     self.set_bone(name, numbers, news)?;
                 }
             }
+            b"Ext/Hmd/Pos" | b"Ext/Con/Pos" | b"Ext/Tra/Pos" => {
+                if let Some((serial, numbers)) = message.text().zip(message.floats::<7>()) {
+                    let kind = match address[4] {
+                        b'H' => Kind::Headset,
+                        b'C' => Kind::Controller,
+                        _ => Kind::Tracker,
+                    };
+                    let is_head = self.devices.place(kind, serial, from_unity(numbers)?);
+                    news.pose_changed |= is_head || self.devices.worn().is_some();
+                }
+            }
+            b"Ext/Con" => {
+                let event = (message.integers(), message.text(), message.integers(), message.floats());
+                if let (Some([action]), Some(name), Some([is_left, 0, is_axis]), Some([travel])) = event {
+                    let travel =
+                        if is_axis == 1 { is_plausible(travel).then_some(travel)? } else { f32::from(action == 1) };
+                    self.devices.press(is_left == 1, name, travel);
+                }
+            }
             b"Ext/Blend/Val" => {
                 if let Some((name, [weight])) = message.text().zip(message.floats()) {
                     self.received.set(name, is_plausible(weight).then(|| weight.clamp(0.0, 1.0))?);
@@ -104,11 +126,10 @@ impl Stream {
 
     fn set_bone(&mut self, name: &str, numbers: [f32; 7], news: &mut News) -> Option<()> {
         let Some(bone) = Bone::from_unity_name(name) else { return Some(()) };
-        // Unity is left-handed, with +X to the avatar's right.
-        let [px, py, pz, x, y, z, w] = numbers;
-        self.body.set(bone, unit_rotation([x, -y, -z, w]).filter(|_| numbers.into_iter().all(is_plausible))?);
+        let Placed { position, rotation } = from_unity(numbers)?;
+        self.body.set(bone, rotation);
         if let Some(offset) = self.spine_offsets.get_mut(bone.0) {
-            *offset = Vec3::new(-px, py, pz);
+            *offset = position;
         }
         news.head_arrived |= bone == Bone::HEAD;
         (news.bone_arrived, news.pose_changed) = (true, true);
@@ -134,17 +155,28 @@ impl Stream {
             Vec2::new(left - right, up - down) * FULL_LOOK_RADIANS,
             gaze_radians_from_shapes(&shapes),
         ];
+        // A face app sends the head alone, and the avatar keeps its own way of following that.
+        let body = Bone::UPPER_ARM.sides().iter().any(|(arm, _)| self.body.get(*arm).is_some()).then_some(self.body);
+        // A sender of bones has solved the body from its devices already.
+        let worn = self.devices.worn().filter(|_| body.is_none());
+        let headset = worn.map(|worn| worn.head).filter(|_| self.body.get(Bone::HEAD).is_none());
         Sample {
-            head: head.normalize(),
-            head_metres,
+            head: headset.map_or(head.normalize(), |headset| headset.rotation),
+            head_metres: headset.map_or(head_metres, |headset| headset.position),
             gaze_radians: gazes.into_iter().find(|gaze| gaze.length() > 1e-4).unwrap_or_default(),
             shapes,
             vowels: [a, i, u, e, o],
-            // A face app sends the head alone, and the avatar keeps its own way of following that.
-            body: Bone::UPPER_ARM.sides().iter().any(|(arm, _)| self.body.get(*arm).is_some()).then_some(self.body),
+            body,
+            worn,
             has_blinks: self.applied.has_blinks,
         }
     }
+}
+
+/// Unity is left-handed, with +X to the avatar's right.
+fn from_unity(numbers @ [px, py, pz, x, y, z, w]: [f32; 7]) -> Option<Placed> {
+    let rotation = unit_rotation([x, -y, -z, w]).filter(|_| numbers.into_iter().all(is_plausible))?;
+    Some(Placed { position: Vec3::new(-px, py, pz), rotation })
 }
 
 impl Weights {

@@ -1,8 +1,10 @@
 //! One mapping from a pad's controls to a pose, for every platform.
 
+use crate::humanoid::held_pad;
 use crate::pose::mapping::HEAD_LIMIT_DEGREES;
+use crate::pose::targets::{Hand, Targets, handshake};
 use crate::pose::{EXPRESSION_SLOTS, Pose};
-use glam::{Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 // Microsoft's recommended dead zones.
 const LEFT_DEAD_ZONE: f32 = 7849.0 / 32767.0;
@@ -33,6 +35,31 @@ impl PadState {
         let pulled = |trigger: f32| ((trigger - TRIGGER_THRESHOLD) / (1.0 - TRIGGER_THRESHOLD)).clamp(0.0, 1.0);
         pose.shapes.set_blinks(self.triggers.map(pulled));
         pose
+    }
+
+    /// Hands that hold this pad before the chest, and work it as the performer's do.
+    pub fn held(&self) -> Targets {
+        let hand = |(index, side): (usize, f32)| {
+            // The left thumb has the D-pad, and the right one the four buttons.
+            let is_pressing = self.expression_buttons[4 - 4 * index..][..4].contains(&true);
+            let stick = self.sticks[index];
+            Hand {
+                position_arms: Vec3::new(side * 0.19, -0.36, 0.45),
+                rotation: Some(
+                    Quat::from_rotation_x(held_pad::TILT_RADIANS)
+                        * Quat::from_rotation_y(-side * 0.12)
+                        * handshake(side),
+                ),
+                curls: [0.18 + 0.3 * self.triggers[index].max(0.5 * f32::from(self.shoulders[index])), 0.5],
+                thumb: if is_pressing {
+                    Vec2::new(1.2, 1.4)
+                } else {
+                    Vec2::new(0.5 + 0.7 * stick.y, 1.0 + 0.6 * side * stick.x)
+                },
+                weight: 1.0,
+            }
+        };
+        Targets { hands: [(0, 1.0), (1, -1.0)].map(hand), pad: Some(self.sticks), ..Targets::default() }
     }
 }
 

@@ -4,8 +4,6 @@ use super::network::{Crop, Network, NetworkError, sigmoid};
 use glam::Vec2;
 use image::RgbaImage;
 
-const MIN_SCORE: f32 = 0.5;
-
 /// Boxes that share more of their area than this are of one thing.
 const SAME_OVERLAP: f32 = 0.3;
 
@@ -13,6 +11,7 @@ pub struct Detector {
     pub network: Network,
     /// Each grid's cell size in pixels, and how many boxes a cell gives.
     pub grids: &'static [(usize, usize)],
+    pub min_score: f32,
 }
 
 /// In the picture's pixels.
@@ -43,7 +42,7 @@ impl Detector {
                 size: to_picture.transform_vector2(pair(1)),
                 keys: [point(2), point(3)],
             };
-            Some(sigmoid(*logit)).filter(|score| *score >= MIN_SCORE).map(|score| (score, detection()))
+            Some(sigmoid(*logit)).filter(|score| *score >= self.min_score).map(|score| (score, detection()))
         };
         let rows = anchors.zip(boxes.chunks_exact(boxes.len() / logits.len())).zip(&logits);
         let mut candidates: Vec<_> = rows.filter_map(candidate).collect();

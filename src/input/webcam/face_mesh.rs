@@ -42,6 +42,7 @@ impl FaceMesh {
             detector: Detector {
                 network: Network::load("face_detection", 128, -1.0, thread)?,
                 grids: &[(8, 2), (16, 6)],
+                min_score: 0.5,
             },
             mesh: Network::load("face_landmark", 192, 0.0, thread)?,
             iris: Network::load("iris_landmark", 64, 0.0, thread)?,

@@ -1,7 +1,8 @@
-//! Face tracking in a camera's pictures, with MediaPipe's networks. The pictures go nowhere else.
+//! Face and body tracking in a camera's pictures, with MediaPipe's networks. The pictures go nowhere else.
 //!
 //! [`detector`] finds a face, [`face_mesh`] its landmarks, [`measures`] their proportions, and [`calibration`] makes a
-//! pose of those. [`follower`] takes these steps for each picture, on a [`watcher`]'s thread.
+//! pose of those. [`follower`] takes these steps for each picture, on a [`watcher`]'s thread. [`people`] does as much for
+//! bodies.
 
 pub mod calibration;
 mod detector;
@@ -9,13 +10,16 @@ pub mod face_mesh;
 pub mod follower;
 pub mod measures;
 pub mod network;
+pub mod people;
 pub mod watcher;
 
 use super::Reading;
 use crate::pose::smoothing::Arrival;
 use crate::settings::WebcamFace;
 use crate::status::InputState;
+use crate::text::Message;
 use follower::{FaceFollower, Seen};
+use people::{People, PeopleFollower};
 use std::time::{Duration, Instant};
 use watcher::Watcher;
 
@@ -25,6 +29,10 @@ pub const PICTURE_SIDE_PIXELS: u32 = 640;
 /// A webcam's usual rate.
 const FACE_INTERVAL: Duration = Duration::from_millis(33);
 
+/// A body costs more than a face, and needs less.
+const PEOPLE_INTERVAL: Duration = Duration::from_millis(100);
+
+pub type PeopleWatcher = Watcher<People>;
 pub type FaceWatcher = Watcher<Seen>;
 
 impl FaceWatcher {
@@ -56,6 +64,27 @@ impl FaceWatcher {
             Ok(Some((Seen::NoFace, _))) => InputState::NobodyInCamera,
             Ok(Some((Seen::Calibrating, _))) => InputState::Calibrating,
             Ok(Some((Seen::Face(_), _))) => InputState::FollowingCamera,
+        }
+    }
+}
+
+impl PeopleWatcher {
+    pub fn for_people(most: usize) -> Self {
+        Self::start("people", PEOPLE_INTERVAL, move || {
+            let mut follower = PeopleFollower::new(most)?;
+            Ok(Box::new(move |picture, _| follower.see(picture, Instant::now())))
+        })
+    }
+
+    pub fn people(&self) -> People {
+        self.latest().ok().flatten().map(|(people, _)| people).unwrap_or_default()
+    }
+
+    /// Why nobody can be seen, if it is not that nobody is there.
+    pub fn problem(&self) -> Option<Message> {
+        match self.latest() {
+            Err(cause) => Some(Message::new("status.cannot_track").with("cause", cause)),
+            Ok(seen) => seen.is_none().then(|| Message::new("status.no_camera_picture")),
         }
     }
 }

@@ -1,0 +1,357 @@
+//! A body that follows head and hands, with scripted targets.
+
+use crate::common::pictures::draw;
+use crate::common::{assert_near, assert_vector_near, corpus, corpus_frames, settings};
+use crate::humanoid::MANNEQUINS;
+use crate::wire::{bundle, device, message};
+use ceetuber::input::formats::{Decoder, Face};
+use ceetuber::input::gamepad::PadState;
+use ceetuber::input::webcam::people::{PeopleFollower, Point};
+use ceetuber::model::{Model, gltf};
+use ceetuber::pose::Pose;
+use ceetuber::pose::body::Bone;
+use ceetuber::pose::centre::Centre;
+use ceetuber::pose::smoothing::{Arrival, Smoother};
+use ceetuber::pose::targets::{Hand, Placed, Targets, handshake};
+use ceetuber::puppet::Puppet;
+use ceetuber::settings::Settings;
+use glam::{Quat, Vec2, Vec3};
+use rosc::OscType::{Float, Int};
+use serde_json::json;
+use std::time::{Duration, Instant};
+
+struct Actor {
+    model: Model,
+    puppet: Puppet,
+}
+
+impl Actor {
+    fn new(model: Model) -> Self {
+        Self { puppet: Puppet::for_character(&model), model }
+    }
+
+    fn mannequin() -> Self {
+        Self::new(gltf::load(&MANNEQUINS[1], None).unwrap())
+    }
+
+    /// Ours, and real ones of other proportions, rest poses and formats.
+    fn all() -> Vec<Self> {
+        let real = ["models/vrm0/godette.vrm", "models/glb/valid_black_f_1_casual.glb"]
+            .into_iter()
+            .filter_map(corpus)
+            .map(|path| Self::new(gltf::load_file(&path).unwrap()));
+        [Self::mannequin(), Self::new(gltf::load(&MANNEQUINS[0], None).unwrap())].into_iter().chain(real).collect()
+    }
+
+    fn step(&mut self, targets: Targets) {
+        self.puppet.step(&Pose { targets: Some(targets), ..Pose::default() }, &Settings::default(), 1.0 / 60.0);
+    }
+
+    fn at(&self, name: &str) -> Vec3 {
+        self.puppet.skeleton.world[self.node(name)].translation.into()
+    }
+
+    fn at_rest(&self, name: &str) -> Vec3 {
+        self.puppet.skeleton.rest[self.node(name)].translation.into()
+    }
+
+    fn turn(&self, name: &str) -> Quat {
+        Quat::from_affine3a(&self.puppet.skeleton.motion(self.node(name))).normalize()
+    }
+
+    fn node(&self, name: &str) -> usize {
+        self.model.character.bones.node(Bone::from_name(name).unwrap()).unwrap()
+    }
+
+    fn arm_metres(&self) -> f32 {
+        self.at_rest("leftUpperArm").distance(self.at_rest("leftLowerArm"))
+            + self.at_rest("leftLowerArm").distance(self.at_rest("leftHand"))
+    }
+}
+
+/// The right hand mirrors the left.
+fn reaching(left: Vec3) -> Targets {
+    let hand = |side: f32| Hand { position_arms: left * Vec3::new(side, 1.0, 1.0), weight: 1.0, ..Hand::default() };
+    Targets { hands: [1.0, -1.0].map(hand), ..Targets::default() }
+}
+
+fn standing(position: Vec3, yaw_radians: f32) -> Targets {
+    Targets {
+        head: Some(Placed { position, rotation: Quat::from_rotation_y(yaw_radians) }),
+        weight: 1.0,
+        ..Targets::default()
+    }
+}
+
+#[test]
+fn a_wrist_gets_within_a_centimetre_of_any_target_that_it_can_reach() {
+    for mut actor in Actor::all() {
+        let (mut random, arm) = (fastrand::Rng::with_seed(1), actor.arm_metres());
+        let between_shoulders = actor.at_rest("leftUpperArm").midpoint(actor.at_rest("rightUpperArm"));
+        for _ in 0..300 {
+            let way = Vec3::new(random.f32() - 0.4, random.f32() - 0.5, random.f32() - 0.2).normalize();
+            let wanted = actor.at_rest("leftUpperArm") + way * arm * (0.35 + 0.6 * random.f32());
+            actor.step(reaching((wanted - between_shoulders) / arm));
+            assert!(actor.at("leftHand").distance(wanted) < 0.01, "{} for {wanted}", actor.at("leftHand"));
+            assert!(actor.at("rightHand").distance(wanted * Vec3::new(-1.0, 1.0, 1.0)) < 0.01);
+        }
+        actor.step(reaching(Vec3::new(0.3, 0.0, 9.0)));
+        assert_near(actor.at("leftHand").distance(actor.at("leftUpperArm")), arm, 0.002);
+        actor.step(reaching(Vec3::new(0.3, -0.1, 0.6)));
+        assert!(actor.at("leftLowerArm").y < actor.at("leftHand").y - 0.2 * arm, "the elbow hangs");
+    }
+}
+
+#[test]
+fn elbows_and_forearms_never_flip() {
+    for mut actor in Actor::all() {
+        let mut last: Option<(Vec3, [Quat; 2])> = None;
+        let shoulder = (actor.at_rest("leftUpperArm") - actor.at_rest("rightUpperArm")) / 2.0 / actor.arm_metres();
+        // Overhead, across the chest, down and behind the hip, near and past reach, with the hand spinning.
+        for step in (0..6000).map(|step| step as f32 / 300.0) {
+            let way = Quat::from_rotation_y(0.7 + 1.6 * (step * 1.3).sin())
+                * Quat::from_rotation_x(1.6 * (step * 2.1).sin())
+                * Vec3::Z;
+            let mut targets = reaching(shoulder + way * (0.8 + 0.35 * (step * 3.3).sin()));
+            targets.hands[0].rotation = Some(Quat::from_rotation_arc(Vec3::X, way) * Quat::from_rotation_x(step * 2.0));
+            actor.step(targets);
+            let now = (actor.at("leftLowerArm"), ["leftUpperArm", "leftLowerArm"].map(|bone| actor.turn(bone)));
+            if let Some((elbow, turns)) = last.replace(now) {
+                assert!(elbow.distance(now.0) < 0.07 * actor.arm_metres(), "the elbow leaps at {step}");
+                assert!(
+                    turns.iter().zip(now.1).all(|(a, b)| a.angle_between(b) < 0.2),
+                    "a bone spins at {step}: {:?}",
+                    [0, 1].map(|it| turns[it].angle_between(now.1[it]))
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn planted_feet_slide_under_five_millimetres_and_step_when_they_must() {
+    for mut actor in Actor::all() {
+        let feet = |actor: &Actor| ["leftFoot", "rightFoot"].map(|foot| actor.at(foot));
+        actor.step(standing(Vec3::ZERO, 0.0));
+        let planted = feet(&actor);
+        // Swaying, crouching, rising on tiptoe and looking about.
+        for seconds in (0..300).map(|frame| frame as f32 / 60.0) {
+            actor.step(standing(
+                Vec3::new(0.04 * (seconds * 3.0).sin(), 0.02 - 0.2 * seconds.sin().powi(2), 0.02 * seconds.sin()),
+                0.4 * (seconds * 2.0).sin(),
+            ));
+            assert!(feet(&actor).iter().zip(planted).all(|(now, then)| now.distance(then) < 0.005), "{seconds}");
+        }
+        // Walking off and turning about.
+        let (mut planted, mut steps) = (planted.map(Some), 0);
+        for share in (0..500).map(|frame| (frame as f32 / 240.0).min(1.0)) {
+            actor.step(standing(Vec3::new(0.8, 0.0, 0.3) * share, 2.5 * share));
+            for (foot, planted) in feet(&actor).into_iter().zip(&mut planted) {
+                if foot.y > actor.at_rest("leftFoot").y + 0.001 {
+                    steps += u32::from(planted.take().is_some());
+                } else {
+                    assert!(planted.get_or_insert(foot).distance(foot) < 0.005, "a foot slides at {share}");
+                }
+            }
+            assert!(planted != [None; 2], "both feet are in the air");
+        }
+        let height = actor.at_rest("head").y;
+        assert!((4..40).contains(&steps), "{steps} steps");
+        assert_vector_near(actor.at("head") / height, [0.8, 1.0, 0.3], 0.07);
+        assert!(feet(&actor).iter().all(|foot| (*foot - actor.at("hips")).with_y(0.0).length() < 0.2 * height));
+        assert!(
+            actor.turn("hips").angle_between(Quat::from_rotation_y(2.5)) < 0.1
+                && actor.turn("head").angle_between(Quat::from_rotation_y(2.5)) < 0.01
+        );
+    }
+}
+
+#[test]
+fn the_torso_turns_after_the_head_and_the_spine_bends_towards_it() {
+    let mut actor = Actor::mannequin();
+    actor.step(standing(Vec3::ZERO, 0.0));
+    actor.step(standing(Vec3::Z * 0.1, 0.6));
+    let yaw = |bone| ceetuber::pose::degrees_from_rotation(actor.turn(bone)).y.to_radians();
+    assert!(yaw("hips") < 0.15 && yaw("hips") < yaw("chest") && (yaw("head") - 0.6).abs() < 0.01);
+    let forward = |bone| actor.at(bone).z - actor.at_rest(bone).z;
+    assert!(
+        forward("head") > 0.12 && (0.0..0.6 * forward("head")).contains(&forward("hips")),
+        "{:?}",
+        ["head", "hips"].map(forward)
+    );
+}
+
+#[test]
+fn a_lost_hand_eases_back_to_rest() {
+    let (mut actor, mut smoother) = (Actor::mannequin(), Smoother::default());
+    let at_ease = actor.at("leftHand");
+    let mut path = |targets: Option<Targets>| {
+        let mut frame = || {
+            let pose =
+                smoother.step(&Pose { targets, ..Pose::default() }, Arrival::Local, &Settings::default(), 1.0 / 60.0);
+            actor.puppet.step(&pose, &Settings::default(), 1.0 / 60.0);
+            actor.at("leftHand")
+        };
+        (0..180).map(|_| frame()).collect::<Vec<_>>()
+    };
+    let path = [path(Some(reaching(Vec3::new(0.4, 0.5, 0.5)))), path(None)].concat();
+    assert!(path[179].distance(at_ease) > 0.5 && path[359].distance(at_ease) < 1e-4);
+    assert!(path.array_windows().all(|[a, b]| a.distance(*b) < 0.09));
+}
+
+#[test]
+fn vmc_devices_become_targets_whichever_way_the_performer_faces() {
+    let facing = Quat::from_rotation_y(2.0);
+    let (mut decoder, mut centre) = (Decoder::default(), None);
+    let mut frame = |mut messages: Vec<_>| {
+        messages.push(device("Hmd", "headset", Vec3::new(1.0, 1.6, 0.0), facing));
+        let Face::Tracked(sample) = decoder.decode(&rosc::encoder::encode(&bundle(messages)).unwrap()).unwrap().face
+        else {
+            panic!()
+        };
+        centre.get_or_insert_with(|| Centre::new(&sample)).measure(&sample).targets.unwrap()
+    };
+    let held = |serial, from_eyes: Vec3| device("Con", serial, Vec3::new(1.0, 1.6, 0.0) + facing * from_eyes, facing);
+    let right = || held("LHR-1", Vec3::new(-0.3, -0.5, 0.2));
+    let press = |name: &str, is_left| {
+        message(
+            "/VMC/Ext/Con",
+            vec![Int(1), name.into(), Int(is_left), Int(0), Int(0), Float(0.0), Float(0.0), Float(0.0)],
+        )
+    };
+    let targets = frame(vec![
+        right(),
+        held("LHR-2", Vec3::new(0.27, -0.21, 0.442)),
+        press("ClickTrigger", 1),
+        press("ClickGrip", 0),
+    ]);
+    // The shoulders are 0.21 m below the eyes and 0.09 m behind, the wrist 0.1 m behind the controller, and an arm 0.54 m.
+    assert_vector_near(targets.hands[0].position_arms, [0.5, 0.0, 0.8], 1e-3);
+    assert!(
+        targets.hands[0].rotation.unwrap().angle_between(handshake(1.0)) < 0.01
+            && targets.hands[1].position_arms.x < -0.5
+    );
+    assert_eq!(targets.hands.map(|hand| hand.curls), [[1.0, 0.0], [0.0, 1.0]]);
+    assert_vector_near(targets.mirrored().hands[1].position_arms, [-0.5, 0.0, 0.8], 1e-3);
+    let weights = (0..40).map(|_| frame(vec![right()]).hands.map(|hand| hand.weight)).last();
+    assert_eq!(weights, Some([0.0, 1.0]), "a controller that goes quiet is lost");
+
+    let mut actor = Actor::mannequin();
+    let fingertips =
+        |actor: &Actor| ["leftIndexDistal", "leftRingDistal"].map(|tip| actor.at(tip).distance(actor.at("leftHand")));
+    let relaxed = fingertips(&actor);
+    actor.step(targets);
+    assert!(
+        fingertips(&actor)[0] < 0.8 * relaxed[0] && (fingertips(&actor)[1] - relaxed[1]).abs() < 1e-3,
+        "only the index curls"
+    );
+    assert!(actor.turn("leftHand").angle_between(handshake(1.0)) < 0.05);
+}
+
+#[test]
+fn three_trackers_do_for_a_headset_and_controllers() {
+    let places = [
+        ("waist", [0.0, 1.0, 0.0]),
+        ("a", [-0.4, 1.1, 0.2]),
+        ("b", [0.0, 1.6, 0.0]),
+        ("c", [0.4, 1.2, 0.2]),
+        ("foot", [0.2, 0.1, 0.0]),
+    ];
+    let datagram = rosc::encoder::encode(&bundle(
+        places.map(|(serial, at)| device("Tra", serial, at.into(), Quat::IDENTITY)).into(),
+    ))
+    .unwrap();
+    let mut decoder = Decoder::default();
+    let Some(Face::Tracked(sample)) = (0..2).map(|_| decoder.decode(&datagram).unwrap().face).last() else { panic!() };
+    let worn = sample.worn.unwrap();
+    assert_eq!((worn.head.position.y, worn.hands.map(|hand| hand.unwrap().placed.position.y)), (1.6, [1.2, 1.1]));
+}
+
+#[test]
+fn a_held_pad_lies_between_the_hands_and_thumbs_and_fingers_work_it() {
+    // Our mannequin has no thumbs.
+    let Some(path) = corpus("models/glb/valid_black_f_1_casual.glb") else { return };
+    let mut actor = Actor::new(gltf::load_file(&path).unwrap());
+    actor.puppet.give_pad(&mut actor.model);
+    let pad = |actor: &Actor| actor.puppet.scene.palette[actor.puppet.scene.palette.len() - 3];
+    actor.puppet.step(&Pose::default(), &Settings::default(), 0.01);
+    assert_eq!(pad(&actor).matrix3.determinant(), 0.0, "without a controller there is none");
+    let mut tips = |state: PadState| {
+        actor.step(state.held());
+        let middle = actor.at("leftMiddleProximal").midpoint(actor.at("rightMiddleProximal"));
+        assert!(Vec3::from(pad(&actor).translation).distance(middle) < 0.04);
+        ["leftThumbDistal", "rightThumbDistal", "leftIndexDistal", "rightIndexDistal"].map(|tip| actor.at(tip))
+    };
+    let rest = tips(PadState::default());
+    let mut moved =
+        |state| tips(state).into_iter().zip(rest).map(|(now, rest)| now.distance(rest) > 0.005).collect::<Vec<_>>();
+    assert_eq!(
+        moved(PadState { sticks: [Vec2::Y, Vec2::ZERO], triggers: [0.0, 1.0], ..PadState::default() }),
+        [true, false, false, true]
+    );
+    assert_eq!(
+        moved(PadState { expression_buttons: std::array::from_fn(|button| button == 0), ..PadState::default() }),
+        [false, true, false, false]
+    );
+}
+
+#[test]
+fn through_its_eyes_the_hands_show_on_their_own_sides_and_the_head_does_not() {
+    let view = |targets: Targets| {
+        let Actor { model, puppet } = Actor::mannequin();
+        draw(
+            (model, puppet),
+            &settings(json!({ "view": "first_person", "width": 200, "height": 200 })),
+            [Pose { targets: Some(targets), ..Pose::default() }; 30],
+        )
+    };
+    assert!(view(Targets::default()).pixels().all(|pixel| pixel[3] == 0), "no face or hair is in the way");
+    let mut left_hand = reaching(Vec3::new(0.3, 0.1, 0.8));
+    left_hand.hands[1].weight = 0.0;
+    let picture = view(left_hand);
+    let covered = |columns: std::ops::Range<u32>| {
+        picture.enumerate_pixels().filter(|(x, _, it)| it[3] > 0 && columns.contains(x)).count()
+    };
+    assert!(covered(0..100) > 1000 && covered(110..200) == 0);
+}
+
+#[test]
+fn a_webcam_finds_a_raised_hand_several_people_and_nobody() {
+    let (Some(thanks), Some(book), Some(room)) =
+        (corpus_frames("asl_thanks.mkv"), corpus_frames("asl_book.mkv"), corpus_frames("empty_room.png"))
+    else {
+        return;
+    };
+    let (mut follower, mut now) = (PeopleFollower::new(3).unwrap(), Instant::now());
+    let mut see = |picture: &image::RgbaImage| {
+        now += Duration::from_millis(400);
+        follower.see(picture, now).unwrap().people.into_iter().flatten().collect::<Vec<_>>()
+    };
+    assert!((0..6).all(|_| see(&room[0]).is_empty()));
+    // By frame 16 his right hand is at his chin, before him, and his left still hangs.
+    let people = thanks[..=16].iter().step_by(2).map(&mut see).last().unwrap();
+    let [left, right] = people[0].targets().hands.map(|hand| hand.position_arms);
+    assert!(people.len() == 1 && left.y < -0.6 && left.x > 0.2 && right.y > -0.3 && right.z > 0.2, "{left} {right}");
+
+    let mut two = image::RgbaImage::new(640, 480);
+    for (clip, from, to) in [(&thanks, 160, 0), (&book, 140, 320)] {
+        image::imageops::replace(&mut two, &*image::imageops::crop_imm(&clip[0], from, 0, 320, 480), to, 0);
+    }
+    let mut sides: Vec<_> =
+        (0..8).map(|_| see(&two)).last().unwrap().iter().map(|it| it.place(Point::Chin).x > 0.0).collect();
+    sides.sort();
+    assert_eq!(sides, [false, true]);
+}
+
+#[test]
+fn following_targets_allocates_nothing() {
+    let mut actor = Actor::mannequin();
+    let (pose, settings) = (
+        Pose {
+            targets: Some(Targets { hands: reaching(Vec3::splat(0.4)).hands, ..standing(Vec3::X, 1.0) }),
+            ..Pose::default()
+        },
+        Settings::default(),
+    );
+    assert_eq!(allocation_counter::measure(|| actor.puppet.step(&pose, &settings, 0.016)).count_total, 0);
+}
