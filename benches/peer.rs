@@ -79,6 +79,17 @@ fn ghost() {
             cpu / budget
         );
     }
+    println!("\n| 1080x1080 | CPU ms a frame | First frame, ms |\n|---|---|---|");
+    for settings in
+        ["avatar=picture", "avatar=sketch", "avatar=sketch bloom=true", "avatar=sketch bloom=true bloom_flowers=2000"]
+    {
+        let run = ours(&settings.split(' ').chain(["bloom_speed=4"]).collect::<Vec<_>>());
+        println!(
+            "| `{settings}` | {:.0} | {:.0} |",
+            number(&run, "/cpu_ms_per_frame"),
+            number(&run, "/first_frame_ms")
+        );
+    }
 }
 
 fn mannequin(scale: usize) -> PathBuf {

@@ -43,6 +43,9 @@ fn profiled(log: &str, name: &str) -> String {
 fn cost(name: &str, mut settings: Value) {
     let desk = Desk::new().unwrap();
     let (mut obs, relay) = (desk.start(), free_port());
+    if settings["input"] == "webcam" {
+        obs.add_camera("image_source", json!({ "file": corpus("photos/grace_hopper.bmp") }));
+    }
     std::thread::sleep(Duration::from_secs(1));
     let (memory_before, cpu_before) = (obs.memory_mebibytes("Pss:"), cpu_percent(&obs));
     (settings["relay_port"], settings["idle_motion"]) = (relay.into(), true.into());
@@ -100,5 +103,10 @@ fn main() {
             json!({ "avatar": "model", "model_path": path, "width": 1920, "height": 1080 }),
         );
     }
+    cost("Sketch with Bloom, 1080x1080", json!({ "avatar": "sketch", "bloom": true, "width": 1080, "height": 1080 }));
+    cost(
+        "Picture and webcam, 1080x1080",
+        json!({ "avatar": "picture", "input": "webcam", "webcam_source": "camera", "width": 1080, "height": 1080 }),
+    );
     latency();
 }

@@ -1,7 +1,7 @@
 //! Editing a picture's rig in OBS's Interact window.
 //!
-//! The guides are no part of the avatar's frame. OBS draws them over it, after asking each time whether the source is
-//! on air, so that none can be left on a frame that goes out.
+//! The guides are no part of the avatar's frame: OBS draws them over it, so none can be left on a frame that goes out.
+//! They are hidden while any output runs, even outside the programme, as a virtual camera can show any scene.
 
 use crate::obs::graphics::Graphics;
 use ceetuber::avatars::picture::boxes::Boxes;
@@ -19,7 +19,6 @@ const REACH: f32 = 0.016;
 pub struct RigEditor {
     /// Never saved.
     pub is_on: bool,
-    is_putting_out: bool,
     /// The boxes as they are shown, and what takes the picture to the source's pixels.
     view: Option<(Boxes, Affine2)>,
     drag: Option<Drag>,
@@ -41,15 +40,14 @@ impl RigEditor {
         &mut self,
         puppet: Option<&Puppet>,
         is_loading: impl Fn() -> bool,
-        [is_putting_out, is_in_programme]: [bool; 2],
+        is_on_air: bool,
         pose: Pose,
     ) -> Pose {
-        self.is_putting_out = is_putting_out;
         let was_loading = self.dropped.as_mut().map(|(_, was_loading)| std::mem::replace(was_loading, is_loading()));
         self.dropped.take_if(|(_, is_loading)| was_loading == Some(false) && !*is_loading);
         let picture = puppet.and_then(|puppet| Some((puppet.portrait()?.layout, puppet.scene.stage)));
         self.is_on = self.is_on && (picture.is_some() || is_loading());
-        let Some((layout, stage)) = picture.filter(|_| self.is_on && !(is_putting_out && is_in_programme)) else {
+        let Some((layout, stage)) = picture.filter(|_| self.is_on && !is_on_air) else {
             (self.view, self.drag, self.guides) = (None, None, Vec::new());
             return pose;
         };
@@ -72,13 +70,13 @@ impl RigEditor {
             return None;
         }
         self.drag.as_mut()?.move_to(point);
-        let boxes = self.drag.take_if(|_| matches!(event, Mouse::Up))?.boxes;
+        let boxes = self.drag.take_if(|_| matches!(event, Mouse::Up))?.changed_boxes()?;
         self.dropped = Some((boxes, true));
         Some(boxes)
     }
 
-    pub fn draw(&self, graphics: &Graphics, source_size: UVec2, is_in_programme: bool) {
-        let Some((_, to_pixels)) = self.view.filter(|_| !(self.is_putting_out && is_in_programme)) else { return };
+    pub fn draw(&self, graphics: &Graphics, source_size: UVec2) {
+        let Some((_, to_pixels)) = self.view else { return };
         let width = (LINE_WIDTH * source_size.min_element() as f32).max(1.5);
         // A dark line under each keeps it visible on any drawing.
         for is_shadow in [true, false] {

@@ -217,7 +217,7 @@ impl Source {
         let elapsed_seconds = elapsed_seconds + if faults::strikes("clock jump") { 600.0 } else { 0.0 };
         let link_problems = self.tick_links(elapsed_seconds);
         // OBS notes before each tick which outputs get that frame.
-        let is_putting_out = !self.is_editing() || crate::obs::is_putting_out();
+        let is_on_air = !self.is_editing() || crate::obs::is_putting_out();
         let mut engine = self.engine.lock();
         engine.output = self.painter.status();
         engine.output.problems.extend(link_problems.into_iter().flatten());
@@ -226,12 +226,7 @@ impl Source {
             self.awake_ticks.fetch_max(TICKS_AFTER_CHANGE, Ordering::Relaxed);
         }
         let puppet = engine.avatar().map(|avatar| &avatar.puppet);
-        let pose = self.editor.lock().tick(
-            puppet,
-            || engine.is_loading(),
-            [is_putting_out, self.handle.is_in_programme()],
-            pose,
-        );
+        let pose = self.editor.lock().tick(puppet, || engine.is_loading(), is_on_air, pose);
         if self.awake_ticks.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |ticks| ticks.checked_sub(1)).is_ok() {
             engine.animate(&pose, elapsed_seconds);
             if self.frame_cap.lock().is_due(engine.settings().max_fps, elapsed_seconds) {
@@ -270,7 +265,7 @@ impl Source {
     pub fn render(&self, graphics: &Graphics) {
         self.awake_ticks.fetch_max(TICKS_AFTER_RENDER, Ordering::Relaxed);
         self.display.lock().show(graphics, &self.painter, self.size());
-        self.editor.lock().draw(graphics, self.size(), self.handle.is_in_programme());
+        self.editor.lock().draw(graphics, self.size());
     }
 
     /// For the dialog, whose `settings` OBS has not passed on yet. It may wait, so never call it from the tick.

@@ -38,6 +38,8 @@ struct Shared {
     /// Set when the GPU has failed, and the avatar must be loaded again.
     retry_at: Option<Instant>,
     last_loss: Option<Instant>,
+    /// The avatar went with its GPU, and none has loaded since.
+    is_lost: bool,
     /// Avatars that were swapped out. Freeing a large one takes too long for the graphics thread.
     retired: Vec<Avatar>,
     problem: Option<Message>,
@@ -54,6 +56,7 @@ impl Loader {
             last_good: None,
             retry_at: None,
             last_loss: None,
+            is_lost: false,
             retired: Vec::new(),
             problem: None,
         };
@@ -78,6 +81,7 @@ impl Loader {
             let now = Instant::now();
             shared.retry_at = Some(shared.last_loss.replace(now).map_or(now, |last| last + GPU_RETRY_INTERVAL));
             shared.retired.push(lost);
+            shared.is_lost = true;
             self.worker.wake();
         }
         let Some(loaded) = shared.loaded.take() else { return false };
@@ -123,10 +127,10 @@ fn run(shared: &Mutex<Shared>, gpu: GpuSource, stop: &Stop) {
         loaded_stamps = stamps;
         let (settings, last_good) = {
             let shared = shared.lock();
-            (shared.settings.clone(), shared.last_good.clone())
+            (shared.settings.clone(), shared.last_good.clone().filter(|_| shared.is_lost))
         };
         let mut attempts = vec![(wanted.clone(), load(&wanted, &settings, gpu))];
-        let stand_in = last_good.filter(|good| is_retry && *good != wanted && attempts[0].1.is_err());
+        let stand_in = last_good.filter(|good| *good != wanted && attempts[0].1.is_err());
         attempts.extend(stand_in.map(|good| (good.clone(), load(&good, &settings, gpu))));
         shared.lock().conclude(wanted, attempts);
     }
@@ -146,7 +150,7 @@ impl Shared {
             match result {
                 Ok(avatar) if is_still_wanted => {
                     self.retired.extend(self.loaded.replace(avatar));
-                    self.last_good = Some(choice);
+                    (self.last_good, self.is_lost) = (Some(choice), false);
                 }
                 Ok(unwanted) => self.retired.push(unwanted),
                 Err(problem) if problem.key != "problem.avatar" => {

@@ -4,6 +4,7 @@ use crate::common::pictures::draw;
 use crate::common::{assert_near, assert_vector_near, corpus, corpus_frames, settings};
 use crate::humanoid::MANNEQUINS;
 use crate::wire::{bundle, device, message};
+use ceetuber::input::Sample;
 use ceetuber::input::formats::{Decoder, Face};
 use ceetuber::input::gamepad::PadState;
 use ceetuber::input::webcam::people::{PeopleFollower, Point};
@@ -12,7 +13,7 @@ use ceetuber::pose::Pose;
 use ceetuber::pose::body::Bone;
 use ceetuber::pose::centre::Centre;
 use ceetuber::pose::smoothing::{Arrival, Smoother};
-use ceetuber::pose::targets::{Hand, Placed, Targets, handshake};
+use ceetuber::pose::targets::{Hand, Placed, Targets, Worn, handshake};
 use ceetuber::puppet::Puppet;
 use ceetuber::settings::Settings;
 use glam::{Quat, Vec2, Vec3};
@@ -248,23 +249,50 @@ fn vmc_devices_become_targets_whichever_way_the_performer_faces() {
     assert!(actor.turn("leftHand").angle_between(handshake(1.0)) < 0.05);
 }
 
+/// The heights of the head, the left hand and the right hand, after the devices have each reported twice.
+fn worn_heights(decoder: &mut Decoder, devices: &[(&str, &str, [f32; 3])]) -> [f32; 3] {
+    let reports =
+        devices.iter().chain(devices).map(|(kind, serial, at)| device(kind, serial, (*at).into(), Quat::IDENTITY));
+    let last = reports.map(|report| decoder.decode(&rosc::encoder::encode(&report).unwrap()).unwrap().face).last();
+    let Some(Face::Tracked(Sample { worn: Some(Worn { head, hands: [Some(left), Some(right)] }), .. })) = last else {
+        panic!("no head and hands among {devices:?}")
+    };
+    [head, left.placed, right.placed].map(|placed| placed.position.y)
+}
+
 #[test]
-fn three_trackers_do_for_a_headset_and_controllers() {
-    let places = [
-        ("waist", [0.0, 1.0, 0.0]),
-        ("a", [-0.4, 1.1, 0.2]),
-        ("b", [0.0, 1.6, 0.0]),
-        ("c", [0.4, 1.2, 0.2]),
-        ("foot", [0.2, 0.1, 0.0]),
-    ];
-    let datagram = rosc::encoder::encode(&bundle(
-        places.map(|(serial, at)| device("Tra", serial, at.into(), Quat::IDENTITY)).into(),
-    ))
-    .unwrap();
+fn head_and_hands_are_found_in_whatever_order_the_devices_report() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for (head, hand) in [("Tra", "Tra"), ("Tra", "Con"), ("Hmd", "Tra"), ("Hmd", "Con")].repeat(20) {
+        let mut devices = [
+            (head, "a", [0.0, 1.6, 0.0]),
+            (hand, "b", [0.4, 1.2, 0.2]),
+            (hand, "c", [-0.4, 1.1, 0.2]),
+            ("Tra", "waist", [0.0, 1.0, 0.0]),
+            ("Tra", "foot", [0.5, 0.1, 0.0]),
+            ("Tra", "other foot", [-0.5, 0.1, 0.0]),
+        ];
+        random.shuffle(&mut devices);
+        assert_eq!(worn_heights(&mut Decoder::default(), &devices), [1.6, 1.2, 1.1], "{devices:?}");
+    }
+}
+
+#[test]
+fn center_uncrosses_controllers_that_were_first_seen_crossed() {
+    let holding = |x: f32| [("Hmd", "a", [0.0, 1.6, 0.0]), ("Con", "b", [x, 1.2, 0.2]), ("Con", "c", [-x, 1.1, 0.2])];
     let mut decoder = Decoder::default();
-    let Some(Face::Tracked(sample)) = (0..2).map(|_| decoder.decode(&datagram).unwrap().face).last() else { panic!() };
-    let worn = sample.worn.unwrap();
-    assert_eq!((worn.head.position.y, worn.hands.map(|hand| hand.unwrap().placed.position.y)), (1.6, [1.2, 1.1]));
+    worn_heights(&mut decoder, &holding(-0.3));
+    assert_eq!(worn_heights(&mut decoder, &holding(0.3)), [1.6, 1.1, 1.2], "arms may cross");
+    decoder.center();
+    assert_eq!(worn_heights(&mut decoder, &holding(0.3)), [1.6, 1.2, 1.1]);
+}
+
+#[test]
+fn an_untracked_device_spoils_nothing_else() {
+    let frame =
+        bundle(vec![device("Tra", "a", Vec3::NAN, Quat::IDENTITY), device("Hmd", "b", Vec3::Y, Quat::IDENTITY)]);
+    let packet = Decoder::default().decode(&rosc::encoder::encode(&frame).unwrap()).unwrap();
+    assert!(matches!(packet.face, Face::Tracked(sample) if sample.head_metres == Vec3::Y));
 }
 
 #[test]

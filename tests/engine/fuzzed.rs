@@ -4,8 +4,8 @@ use crate::common::parsers;
 
 #[test]
 fn what_the_fuzzers_found_stays_mended() {
-    let parsers: [(_, fn(&[u8])); _] = [
-        ("boxes", parsers::boxes),
+    let parsers = [
+        ("boxes", parsers::boxes as fn(&[u8])),
         ("model", parsers::model),
         ("packets", parsers::packets),
         ("preset", parsers::preset),

@@ -133,7 +133,13 @@ fn lids_close_eyes_glance_the_mouth_opens_and_features_outrun_the_outline() {
     let outline_shift = left_edge(&turning, 125) - left_edge(&rest, 125);
     assert!(outline_shift > 5.0 && patch(&turning, IRIS).1.x - between_eyes.x > outline_shift + 8.0);
     assert_near(left_edge(&turning, 299), left_edge(&rest, 299), 1.0);
-    let is_whole = |picture: &RgbaImage| (100..170).all(|x| (100..215).all(|y| picture.get_pixel(x, y)[3] == 255));
+    // Each row of the head is opaque from one side to the other, a soft edge apart.
+    let is_whole = |picture: &RgbaImage| {
+        (80..205).all(|y| {
+            let opaque: Vec<_> = (0..300).filter(|x| picture.get_pixel(*x, y)[3] == 255).collect();
+            opaque.len() > 80 && opaque[2..opaque.len() - 2].array_windows().all(|[a, b]| a + 1 == *b)
+        })
+    };
     let wild = Pose { head_degrees: [60.0, -90.0, 10.0].into(), ..with(&Shape::ALL) };
     assert!(is_whole(&turning) && is_whole(&posed(wild)), "no seam opens");
 }
@@ -265,9 +271,30 @@ fn a_drag_moves_a_box_or_its_edges_and_each_picture_keeps_its_own_rig() {
     assert_eq!(corners(dragged([0.35, 0.45], [0.3, 0.5]).unwrap().right_eye), [[30.0, 35.0], [45.0, 50.0]]);
     assert_eq!(corners(dragged([0.7, 0.9], [5.0, 0.1]).unwrap().body), [[30.0, 75.0], [100.0, 100.0]]);
     assert_eq!(dragged([0.1, 0.1], [0.2, 0.2]), None);
+}
 
-    let other = dragged([0.6, 0.4], [0.7, 0.3]);
-    let text = StoredRigs::default().with("a/me.png".as_ref(), Some(BOXES)).unwrap();
-    let rigs = StoredRigs::parse(&StoredRigs::parse(&text).unwrap().with("you.png".as_ref(), other).unwrap()).unwrap();
-    assert_eq!(["moved/me.png", "you.png", "them.png"].map(|name| rigs.of(name.as_ref())), [Some(BOXES), other, None]);
+#[test]
+fn a_click_changes_no_box() {
+    let mut drag = Drag::start(BOXES, Vec2::new(0.7, 0.9), Vec2::splat(0.01)).unwrap();
+    drag.move_to(Vec2::new(0.7, 0.9));
+    assert_eq!(drag.changed_boxes(), None);
+    drag.move_to(Vec2::new(0.699, 0.9));
+    assert!(drag.changed_boxes().is_some());
+}
+
+#[test]
+fn a_stored_rig_follows_its_picture_when_that_moves_and_is_no_namesake_s() {
+    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let [cat, dog] = folders.each_ref().map(|folder| folder.path().join("me.png"));
+    let store = |rigs: &StoredRigs, path, boxes| StoredRigs::parse(&rigs.clone().with(path, boxes).unwrap()).unwrap();
+    let other = Boxes { mouth: BOXES.body, ..BOXES };
+    std::fs::write(&cat, "").unwrap();
+    let one = store(&StoredRigs::default(), &cat, Some(BOXES));
+    assert_eq!([&cat, &dog].map(|path| one.of(path)), [Some(BOXES), None]);
+    let both = store(&one, &dog, Some(other));
+    assert_eq!([&cat, &dog].map(|path| both.of(path)), [Some(BOXES), Some(other)]);
+    assert_eq!(store(&both, &dog, None), one);
+
+    std::fs::rename(&cat, &dog).unwrap();
+    assert_eq!([one.of(&dog), one.of("you.png".as_ref()), store(&one, &dog, None).of(&dog)], [Some(BOXES), None, None]);
 }

@@ -780,7 +780,6 @@ unsafe extern "C" {
     pub fn obs_source_get_settings(source: *const obs_source_t) -> *mut obs_data_t;
     pub fn obs_source_get_name(source: *const obs_source_t) -> *const ::core::ffi::c_char;
     pub fn obs_source_get_id(source: *const obs_source_t) -> *const ::core::ffi::c_char;
-    pub fn obs_source_active(source: *const obs_source_t) -> bool;
     pub fn obs_source_inc_showing(source: *mut obs_source_t);
     pub fn obs_source_dec_showing(source: *mut obs_source_t);
     pub fn obs_source_add_audio_capture_callback(

@@ -119,7 +119,7 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
     let advice = [
         (report.are_boxes_guessed, "status.rig_guessed"),
         (is_editing, "status.editing"),
-        (is_editing && source.handle.is_in_programme() && is_putting_out(), "status.editing_on_air"),
+        (is_editing && is_putting_out(), "status.editing_on_air"),
     ];
     let advice = advice.into_iter().filter(|(applies, _)| *applies).map(|(_, key)| Message::new(key)).collect();
     for (slot, spec) in TABLE.iter().filter(|spec| matches!(spec.kind, Kind::Expression)).enumerate() {

@@ -93,11 +93,6 @@ impl SourceHandle {
         unsafe { owned_string(sys::obs_source_get_name(self.0)) }
     }
 
-    pub fn is_in_programme(self) -> bool {
-        // SAFETY: the source is alive.
-        unsafe { sys::obs_source_active(self.0) }
-    }
-
     /// Lends the source's stored settings.
     pub fn with_data<T>(self, use_data: impl FnOnce(&data::Data) -> T) -> T {
         // SAFETY: the source is alive, and the reference that it returns is released after its last use.

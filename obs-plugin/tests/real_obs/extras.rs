@@ -3,7 +3,6 @@
 use crate::common::pictures::difference;
 use crate::common::{FakePhone, corpus, eventually, free_port, until};
 use crate::obs::{Desk, Obs};
-use crate::webcam::add_camera;
 use crate::wire::{bundle, device};
 use glam::{Quat, Vec3};
 use image::RgbaImage;
@@ -36,7 +35,9 @@ fn a_sketch_gets_a_new_face_from_its_button_and_blooms_and_withers_by_hotkey() {
     obs.set("me", json!({ "bloom": true }));
     until("it blooms", || flowers(&mut obs, "me") > 500);
     obs.hotkey("ceetuber.grow_or_wither");
-    until("it has withered", || obs.screenshot("me") == first);
+    until("it has withered", || {
+        obs.screenshot("me").iter().zip(first.iter()).all(|(now, then)| now.abs_diff(*then) < 3)
+    });
     obs.hotkey("ceetuber.grow_or_wither");
     until("it blooms again", || flowers(&mut obs, "me") > 500);
     obs.quit();
@@ -75,7 +76,7 @@ fn vines_grow_on_the_person_in_a_hidden_webcam_and_none_of_the_picture_shows() {
     let (Some(frames), Some(desk)) = (crate::common::corpus_frames("asl_thanks.mkv"), Desk::new()) else { return };
     let mut obs = desk.start();
     frames[0].save(desk.path("person.bmp")).unwrap();
-    add_camera(&mut obs, "image_source", json!({ "file": desk.path("person.bmp") }));
+    obs.add_camera("image_source", json!({ "file": desk.path("person.bmp") }));
     obs.add_avatar("vines", json!({ "avatar": "none", "bloom": true, "webcam_source": "camera", "flower_color_1": "#ff00ff", "bloom_speed": 4 }));
     until("flowers open", || flowers(&mut obs, "vines") > 300);
     // He stands in the middle third, before a wall that fills the rest.

@@ -67,6 +67,8 @@ impl<'a> Show<'a> {
     }
 }
 
+type Provoke = fn(&mut Show);
+
 fn rectangle() -> Value {
     json!({ "avatar": "rectangle" })
 }
@@ -88,22 +90,22 @@ fn a_panic_in_any_callback_or_worker_is_survived() {
     show.obs
         .add_avatar("echo", json!({ "avatar": "rectangle", "input": "relay", "relay_url": relay_url, "zoom": 0.25 }));
 
-    crate::webcam::add_camera(&mut show.obs, "color_source_v3", json!({}));
+    show.obs.add_camera("color_source_v3", json!({}));
     show.obs.add_avatar(
         "watching",
         json!({ "avatar": "none", "bloom": true, "input": "webcam", "webcam_source": "camera" }),
     );
 
-    let by_itself: fn(&mut Show) = |_| {};
-    let ask: fn(&mut Show) = |show| show.obs.press_if_it_can("face", "refresh_status");
-    let add_and_remove: fn(&mut Show) = |show| {
+    let by_itself: Provoke = |_| {};
+    let ask: Provoke = |show| show.obs.press_if_it_can("face", "refresh_status");
+    let add_and_remove: Provoke = |show| {
         let name = some_name();
         show.obs.add_avatar(&name, rectangle());
         show.obs.request("RemoveInput", json!({ "inputName": name }));
     };
     let always = ["video_tick", "video_render", "get_width", "get_height", "copy_sound"];
     let workers = ["udp", "loader", "render", "relay", "follow", "pad", "voice", "face", "people"];
-    let provoked: [(_, fn(&mut Show)); 9] = [
+    let provoked: [(_, Provoke); 9] = [
         ("update", |show| show.obs.set("face", json!({ "zoom": 1 }))),
         ("hotkey", |show| show.obs.hotkey("ceetuber.expression.8")),
         ("save", |show| drop(show.obs.request("CreateScene", json!({ "sceneName": some_name() })))),

@@ -209,6 +209,15 @@ impl Obs<'_> {
         self.add(name, "ceetuber_avatar", all)
     }
 
+    /// A source named "camera" that stands in for one, hidden as one would be.
+    pub fn add_camera(&mut self, kind: &str, settings: Value) {
+        let item = self.add("camera", kind, settings);
+        self.request(
+            "SetSceneItemEnabled",
+            json!({ "sceneName": SCENE, "sceneItemId": item, "sceneItemEnabled": false }),
+        );
+    }
+
     pub fn set(&mut self, name: &str, settings: Value) {
         self.request("SetInputSettings", json!({ "inputName": name, "inputSettings": settings }));
     }

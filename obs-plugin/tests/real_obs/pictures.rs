@@ -23,7 +23,7 @@ fn guide(picture: &RgbaImage, color: [u8; 3]) -> Option<[Vec2; 2]> {
 fn stored_left_eye(obs: &mut Obs) -> Value {
     let rigs: Value =
         obs.settings("fox")["picture_rigs"].as_str().and_then(|text| text.parse().ok()).unwrap_or_default();
-    rigs["pictures"]["fox.png"]["left_eye"].clone()
+    rigs["pictures"].as_object().and_then(|rigs| Some(rigs.values().next()?["left_eye"].clone())).unwrap_or_default()
 }
 
 fn shows_fox(obs: &mut Obs) -> bool {

@@ -20,7 +20,7 @@ fn memory_stays_flat_while_obs_records() {
     obs.set("ghost", json!({ "relay_port": relay }));
     obs.add_avatar("other", live.clone());
     obs.set("other", json!({ "avatar": "sketch", "bloom": true, "handover": "copy", "zoom": 0.5 }));
-    crate::webcam::add_camera(&mut obs, "color_source_v3", json!({}));
+    obs.add_camera("color_source_v3", json!({}));
     obs.add_avatar("third", live);
     obs.set("third", json!({ "avatar": "picture", "input": "webcam", "webcam_source": "camera", "zoom": 0.3 }));
     first_features(&mut obs, "ghost");

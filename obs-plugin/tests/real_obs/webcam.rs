@@ -2,14 +2,8 @@
 
 use crate::common::{corpus, free_port, relay_status, until};
 use crate::first_features;
-use crate::obs::{Desk, Obs, SCENE};
+use crate::obs::{Desk, SCENE};
 use serde_json::json;
-
-/// A source that stands in for a camera, hidden as a camera would be.
-pub fn add_camera(obs: &mut Obs, kind: &str, settings: serde_json::Value) {
-    let item = obs.add("camera", kind, settings);
-    obs.request("SetSceneItemEnabled", json!({ "sceneName": SCENE, "sceneItemId": item, "sceneItemEnabled": false }));
-}
 
 #[test]
 fn a_hidden_camera_is_calibrated_followed_lost_and_never_shown() {
@@ -25,7 +19,7 @@ fn a_hidden_camera_is_calibrated_followed_lost_and_never_shown() {
     let reaches = |state: &str| until(state, || relay_status(relay)["state"] == state);
     until("the missing camera is told", || obs.log().contains("There is no video source named “camera”"));
     // It holds no picture unless something shows it, as a camera that is set to turn off.
-    add_camera(&mut obs, "image_source", json!({ "file": desk.path("8.bmp"), "unload": true }));
+    obs.add_camera("image_source", json!({ "file": desk.path("8.bmp"), "unload": true }));
     reaches("calibrating");
     reaches("live");
     until("the face is centred", || (first_features(&mut obs, "face").x - 160.0).abs() < 3.0);

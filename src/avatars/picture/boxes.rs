@@ -152,11 +152,10 @@ fn parse_versioned<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, Boxe
     if version == VERSION as f64 { Ok(serde_json::from_str(text)?) } else { Err(BoxesError::Version(version)) }
 }
 
-/// The setting `picture_rigs`. Rigs go by file name, so one survives its picture being moved or drawn over, and trying
-/// another picture does not lose it.
-#[derive(Default, Serialize, Deserialize)]
+/// The setting `picture_rigs`: a rig for each path, so that trying another picture loses none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredRigs {
-    pictures: std::collections::BTreeMap<String, Boxes>,
+    pictures: std::collections::BTreeMap<PathBuf, Boxes>,
 }
 
 impl StoredRigs {
@@ -164,18 +163,22 @@ impl StoredRigs {
         if text.is_empty() { Ok(Self::default()) } else { parse_versioned(text) }
     }
 
+    /// Its own, or else one from where it was moved from. That asks the disk, which may be slow.
     pub fn of(&self, picture: &Path) -> Option<Boxes> {
-        self.pictures.get(&name(picture))?.checked().ok()
+        let moved = || self.pictures.iter().find(|(stored, _)| has_moved(stored, picture)).map(|(_, boxes)| boxes);
+        self.pictures.get(picture).or_else(moved)?.checked().ok()
     }
 
     /// The setting's new text. With `None`, the picture is rigged by itself again.
     pub fn with(mut self, picture: &Path, boxes: Option<Boxes>) -> Result<String, BoxesError> {
-        self.pictures.remove(&name(picture));
-        self.pictures.extend(boxes.map(|boxes| (name(picture), boxes)));
+        match boxes {
+            Some(boxes) => drop(self.pictures.insert(picture.into(), boxes)),
+            None => self.pictures.retain(|stored, _| stored != picture && !has_moved(stored, picture)),
+        }
         Ok(serde_json::to_string(&Versioned { version: VERSION, content: self })?)
     }
 }
 
-fn name(picture: &Path) -> String {
-    picture.file_name().unwrap_or_default().display().to_string()
+fn has_moved(from: &Path, to: &Path) -> bool {
+    from.file_name() == to.file_name() && !from.exists()
 }

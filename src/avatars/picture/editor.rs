@@ -45,6 +45,13 @@ impl Drag {
         })
     }
 
+    /// `None` after a mere click.
+    pub fn changed_boxes(&self) -> Option<Boxes> {
+        let now = self.boxes.all()[self.index];
+        let moved = (now.min() - self.area.min()).abs().max((now.size() - self.area.size()).abs());
+        (moved.max_element() > 1e-5).then_some(self.boxes)
+    }
+
     pub fn move_to(&mut self, point: Vec2) {
         let (area, moved) = (self.area, point - self.from);
         let corner = |sign: f32| area.point(Vec2::splat(sign)) + moved * (self.edges * sign).max(Vec2::ZERO);

@@ -52,7 +52,7 @@ pub struct PictureSet {
     pub main: PathBuf,
     pub talking: Option<PathBuf>,
     pub blinking: Option<PathBuf>,
-    pub boxes: Option<Boxes>,
+    pub rigs: StoredRigs,
 }
 
 /// Moves a picture.
@@ -72,7 +72,7 @@ impl PictureSet {
         let example = || crate::files::data_folder().join("examples/fox/fox.png");
         let main = super::typed_path(&settings.picture_path).unwrap_or_else(example);
         Self {
-            boxes: StoredRigs::parse(&settings.picture_rigs).ok().and_then(|rigs| rigs.of(&main)),
+            rigs: StoredRigs::parse(&settings.picture_rigs).unwrap_or_default(),
             talking: super::typed_path(&settings.talking_path),
             blinking: super::typed_path(&settings.blinking_path),
             main,
@@ -134,7 +134,7 @@ impl PictureSet {
 
     fn known_boxes(&self, picture: &RgbaImage, visible: Area) -> Result<Option<Boxes>, BoxesError> {
         let beside = boxes::path_beside(&self.main);
-        match self.boxes {
+        match self.rigs.of(&self.main) {
             Some(boxes) => Ok(Some(boxes)),
             None if beside.exists() => Boxes::read(&beside).map(Some),
             None => {

@@ -91,6 +91,11 @@ pub struct Decoder {
 }
 
 impl Decoder {
+    /// The performer stands as they mean to, so it shows which device is worn where.
+    pub fn center(&mut self) {
+        self.vmc.center();
+    }
+
     pub fn decode(&mut self, datagram: &[u8]) -> Result<Packet, Reject> {
         // OpenSeeFace has no signature, and its first byte can be anything, so it is asked first.
         if open_see_face::recognises(datagram) {

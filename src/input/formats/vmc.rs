@@ -80,6 +80,10 @@ impl Stream {
         Ok(Packet { protocol: Protocol::Vmc, order: Order::Unknown, face })
     }
 
+    pub fn center(&mut self) {
+        self.devices.assign();
+    }
+
     /// `None` rejects the datagram. A message with too few or wrong arguments is only passed over.
     fn receive(&mut self, mut message: Message, news: &mut News) -> Option<()> {
         let Some(address) = message.address.strip_prefix(b"/VMC/") else { return Some(()) };
@@ -91,14 +95,15 @@ impl Stream {
                 }
             }
             b"Ext/Hmd/Pos" | b"Ext/Con/Pos" | b"Ext/Tra/Pos" => {
-                if let Some((serial, numbers)) = message.text().zip(message.floats::<7>()) {
+                // One device that is not tracked must not cost the rest of the frame.
+                if let Some((serial, placed)) = message.text().zip(message.floats().and_then(from_unity)) {
                     let kind = match address[4] {
                         b'H' => Kind::Headset,
                         b'C' => Kind::Controller,
                         _ => Kind::Tracker,
                     };
-                    let is_head = self.devices.place(kind, serial, from_unity(numbers)?);
-                    news.pose_changed |= is_head || self.devices.worn().is_some();
+                    self.devices.place(kind, serial, placed);
+                    news.pose_changed |= self.devices.worn().is_some();
                 }
             }
             b"Ext/Con" => {

@@ -33,32 +33,50 @@ struct Device {
 #[derive(Clone, Copy, Default)]
 pub struct Devices {
     devices: [Option<Device>; MAX_DEVICES],
+    head: Option<usize>,
     /// For each hand, the trigger and the grip.
     curls: [[f32; 2]; 2],
 }
 
 impl Devices {
-    /// Returns whether it is the head.
-    pub fn place(&mut self, kind: Kind, serial: &str, placed: Placed) -> bool {
+    pub fn place(&mut self, kind: Kind, serial: &str, placed: Placed) {
         let mut hasher = DefaultHasher::new();
         serial.hash(&mut hasher);
         let serial_hash = hasher.finish();
         let is_it =
             |slot: &Option<Device>| slot.is_none_or(|known| known.kind == kind && known.serial_hash == serial_hash);
-        let Some(index) = self.devices.iter().position(is_it) else { return false };
-        let first_seen = self.devices[index].and_then(|known| known.first_seen);
+        let Some(index) = self.devices.iter().position(is_it) else { return };
+        let known = self.devices[index];
+        let first_seen = known.and_then(|known| known.first_seen);
         self.devices[index] = Some(Device { kind, serial_hash, placed, first_seen, missed_reports: 0 });
 
-        let Some(head) = self.head().filter(|head| head.kind == kind && head.serial_hash == serial_hash) else {
-            return false;
-        };
-        for device in self.devices.iter_mut().flatten() {
-            device
-                .first_seen
-                .get_or_insert(head.placed.heading().inverse() * (device.placed.position - head.placed.position));
-            device.missed_reports = device.missed_reports.saturating_add(1);
+        // Without a headset, all devices are known only when one comes round again.
+        if known.map_or(kind == Kind::Headset, |_| self.head.is_none()) {
+            self.assign();
+        } else if self.head == Some(index) {
+            self.place_newcomers();
+            self.devices.iter_mut().flatten().for_each(|it| it.missed_reports = it.missed_reports.saturating_add(1));
         }
-        true
+    }
+
+    /// Settles anew what each device is worn on. The head is the headset, or else the highest tracker among at least
+    /// three devices.
+    pub fn assign(&mut self) {
+        let heads = self.devices.iter().enumerate().filter_map(|(index, device)| match (*device)? {
+            Device { kind: Kind::Headset, .. } => Some((index, f32::INFINITY)),
+            Device { kind: Kind::Tracker, placed, .. } if self.devices[2].is_some() => Some((index, placed.position.y)),
+            _ => None,
+        });
+        self.head = heads.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index);
+        self.devices.iter_mut().flatten().for_each(|device| device.first_seen = None);
+        self.place_newcomers();
+    }
+
+    fn place_newcomers(&mut self) {
+        let Some(head) = self.head() else { return };
+        for device in self.devices.iter_mut().flatten() {
+            device.first_seen.get_or_insert(head.heading().inverse() * (device.placed.position - head.position));
+        }
     }
 
     /// `name` is that of an action of the controller's, such as `ClickTrigger`.
@@ -74,14 +92,8 @@ impl Devices {
         self.devices.iter().flatten().copied().filter(move |device| device.kind == kind)
     }
 
-    /// The headset, or else the highest of at least three trackers and controllers.
-    fn head(&self) -> Option<Device> {
-        let highest = self.of_kind(Kind::Tracker).max_by(|a, b| {
-            let height =
-                |device: &Device| device.first_seen.map_or(device.placed.position.y - 10.0, |from_head| from_head.y);
-            height(a).total_cmp(&height(b))
-        });
-        self.of_kind(Kind::Headset).next().or(highest.filter(|_| self.devices[2].is_some()))
+    fn head(&self) -> Option<Placed> {
+        Some(self.devices[self.head?]?.placed)
     }
 
     pub fn worn(&self) -> Option<Worn> {
@@ -96,6 +108,6 @@ impl Devices {
             let is_there = device.missed_reports <= LOST_AFTER_REPORTS && (!is_alone || aside.signum() == side);
             is_there.then_some(WornHand { placed: device.placed, curls: self.curls[index] })
         };
-        Some(Worn { head: self.head()?.placed, hands: [(0, 1.0), (1, -1.0)].map(hand) })
+        Some(Worn { head: self.head()?, hands: [(0, 1.0), (1, -1.0)].map(hand) })
     }
 }

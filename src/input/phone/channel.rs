@@ -106,7 +106,11 @@ impl Channel {
     pub fn center(&mut self, now: Instant) {
         if let Some(pinned) = &mut self.pinned {
             pinned.centre = None;
-            if let Some((sample, _, when)) = pinned.face.filter(|(.., when)| now - *when < SILENCE_TIMEOUT) {
+            pinned.decoder.center();
+            // Another device may be the head now, so a worn one waits for the next sample.
+            let present =
+                pinned.face.filter(|(sample, _, when)| sample.worn.is_none() && now - *when < SILENCE_TIMEOUT);
+            if let Some((sample, _, when)) = present {
                 pinned.track(sample, when);
             }
         }
