@@ -165,7 +165,8 @@ impl Host {
 
     /// Checks that libobs has nothing of ours left, and that we never panicked. Returns the log.
     pub fn quit(mut self) -> String {
-        let allocations_before = self.allocations_before;
+        // On Windows, libobs 32 keeps three of its own, even if no plugin is loaded.
+        let allocations_before = self.allocations_before + if cfg!(windows) { 3 } else { 0 };
         let _turn = self.turn.take();
         drop(self);
         let (log, allocations) = (log(), obs!(bnum_allocs() -> i32));
