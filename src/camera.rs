@@ -21,6 +21,8 @@ pub struct Shots {
     pub field_of_view_degrees: f32,
     /// The model at rest, which sets the near and far planes.
     pub bounds: Bounds,
+    /// The height at which a drawing is cut off. The picture never reaches below it, or the drawing would float.
+    pub cut_metres: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -39,7 +41,15 @@ impl Shots {
             centre: whole.centre.with_y(bounds.max.y - size.y * share * 0.45),
             size_metres: Vec2::splat(size.y * share * 1.1),
         };
-        Self { whole, bust: top(0.6), face: top(0.35), usual: Framing::Whole, field_of_view_degrees: 20.0, bounds }
+        Self {
+            whole,
+            bust: top(0.6),
+            face: top(0.35),
+            usual: Framing::Whole,
+            field_of_view_degrees: 20.0,
+            bounds,
+            cut_metres: None,
+        }
     }
 
     pub fn camera(&self, settings: &Settings) -> Camera {
@@ -50,8 +60,10 @@ impl Shots {
         };
         let aspect = settings.width as f32 / settings.height as f32;
         let field_of_view = self.field_of_view_degrees.to_radians();
-        let distance = shot.size_metres.y.max(shot.size_metres.x / aspect) / 2.0 / (field_of_view / 2.0).tan();
-        let eye = shot.centre + Vec3::Z * distance;
+        let half_height = shot.size_metres.y.max(shot.size_metres.x / aspect) / 2.0;
+        let distance = half_height / (field_of_view / 2.0).tan();
+        let height = self.cut_metres.map_or(shot.centre.y, |cut| shot.centre.y.max(cut + half_height));
+        let eye = shot.centre.with_y(height) + Vec3::Z * distance;
         let far = eye.distance(self.bounds.centre()) + 2.0 * self.bounds.size().length() + distance;
         Camera {
             eye,

@@ -22,6 +22,7 @@ pub struct Engine {
     relay: Option<Server>,
     /// The hotkey has put the other view in the place of the one that is stored.
     is_view_switched: bool,
+    is_withering: bool,
 }
 
 impl Engine {
@@ -33,6 +34,7 @@ impl Engine {
             avatar: None,
             relay: relay_for(&settings),
             is_view_switched: false,
+            is_withering: false,
             settings,
         }
     }
@@ -61,6 +63,7 @@ impl Engine {
         if self.is_view_switched {
             settings.view = self.settings.view;
         }
+        self.is_withering &= settings.bloom;
         self.performer.apply(&self.settings, &settings);
         self.loader.apply(&settings);
         if settings.relay_port != self.settings.relay_port {
@@ -79,7 +82,7 @@ impl Engine {
     }
 
     pub fn grow_or_wither(&mut self) {
-        self.avatar.iter_mut().for_each(|avatar| avatar.puppet.bloom.is_withering ^= true);
+        self.is_withering ^= self.settings.bloom;
     }
 
     /// A hotkey for an expression slot went down or up.
@@ -122,6 +125,7 @@ impl Engine {
     /// Deforms the avatar and runs its physics.
     pub fn animate(&mut self, pose: &Pose, elapsed_seconds: f32) {
         if let Some(avatar) = &mut self.avatar {
+            avatar.puppet.bloom.is_withering = self.is_withering;
             self.performer.people.iter().for_each(|watcher| avatar.puppet.bloom.people = watcher.people());
             avatar.puppet.step(pose, &self.settings, usable(elapsed_seconds));
         }

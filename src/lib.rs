@@ -27,6 +27,7 @@ pub mod scene;
 pub mod settings;
 pub mod status;
 pub mod text;
+pub mod versioned;
 pub mod worker;
 
 /// From 0 at `from` to 1 at `to`, easing at both ends. `from` may be the larger.

@@ -2,8 +2,10 @@
 //!
 //! `unsafe` is confined to [`obs`] and to `handover::shared`.
 
+mod actions;
 mod dialog;
 mod handover;
+mod journal;
 mod link;
 #[allow(unsafe_code)]
 mod obs;

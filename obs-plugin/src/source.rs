@@ -4,7 +4,9 @@
 //! takes OBS's list of sources, so nothing that OBS calls under that list may wait for them. `display` is only taken
 //! inside the graphics context.
 
+use crate::actions::Action;
 use crate::handover::{self, Display, Painter};
+use crate::journal::Journal;
 use crate::link::Link;
 use crate::obs::SourceHandle;
 use crate::obs::audio::AudioTap;
@@ -18,7 +20,6 @@ use ceetuber::avatars::typed_path;
 use ceetuber::engine::Engine;
 use ceetuber::faults;
 use ceetuber::frame_cap::FrameCap;
-use ceetuber::pose::EXPRESSION_SLOTS;
 use ceetuber::settings::{FORMAT_VERSION, HandoverChoice, Kind, Settings, Spec, TABLE};
 use ceetuber::status::Status;
 use ceetuber::text::Message;
@@ -32,40 +33,8 @@ use std::time::{Duration, Instant};
 const TICKS_AFTER_RENDER: u32 = 10;
 const TICKS_AFTER_CHANGE: u32 = 45;
 
-const TICKS_BETWEEN_LOGS: u32 = 30;
-
 /// How long the dialog waits for a newly chosen avatar, to list its expressions or say what is wrong with it.
 const DIALOG_PATIENCE: Duration = Duration::from_millis(1500);
-
-#[derive(Clone, Copy)]
-pub enum Action {
-    Center,
-    ReleasePhone,
-    SwitchView,
-    GrowOrWither,
-    Expression(usize),
-}
-
-/// Always all of them: OBS drops the binding of a hotkey that is not registered when it saves.
-pub fn hotkeys() -> impl Iterator<Item = (String, Message, Action)> {
-    let fixed = [
-        ("center", Action::Center),
-        ("release_phone", Action::ReleasePhone),
-        ("switch_view", Action::SwitchView),
-        ("grow_or_wither", Action::GrowOrWither),
-    ];
-    let expression = |slot| {
-        (
-            format!("ceetuber.expression.{}", slot + 1),
-            Message::new("hotkey.expression").with("slot", slot + 1),
-            Action::Expression(slot),
-        )
-    };
-    fixed
-        .into_iter()
-        .map(|(key, action)| (format!("ceetuber.{key}"), Message::new(key), action))
-        .chain((0..EXPRESSION_SLOTS).map(expression))
-}
 
 /// What the dialog shows.
 pub struct Report {
@@ -93,13 +62,6 @@ pub struct Source {
     journal: Mutex<Journal>,
     /// When the dialog stops waiting for what is loading now. OBS asks it many times as it opens.
     dialog_deadline: Mutex<Option<Instant>>,
-}
-
-/// What was last logged, so that each change is logged once.
-#[derive(Default)]
-struct Journal {
-    ticks: u32,
-    lines: Vec<String>,
 }
 
 impl Source {
@@ -202,15 +164,7 @@ impl Source {
     }
 
     pub fn act(&self, action: Action, pressed: bool) {
-        let mut engine = self.engine.lock();
-        match action {
-            Action::Center if pressed => engine.performer.center(),
-            Action::ReleasePhone if pressed => engine.performer.release_phone(),
-            Action::SwitchView if pressed => engine.switch_view(),
-            Action::GrowOrWither if pressed => engine.grow_or_wither(),
-            Action::Expression(slot) => engine.expression_key(slot, pressed),
-            _ => {}
-        }
+        action.apply(&mut self.engine.lock(), pressed);
     }
 
     pub fn tick(&self, elapsed_seconds: f32) {
@@ -255,7 +209,9 @@ impl Source {
         heard.iter().for_each(|microphone| microphone.set_gate_db(engine.settings().noise_gate_db));
         engine.performer.microphone = heard;
         seen.into_iter().for_each(|picture| engine.performer.see(picture));
-        let camera = camera.filter(|_| engine.performer.wants_camera_picture());
+        // Tracking costs a good part of a core, so it pauses while nothing shows its result.
+        let is_needed = self.awake_ticks.load(Ordering::Relaxed) > 0 || engine.settings().relay_port != 0;
+        let camera = camera.filter(|_| is_needed && engine.performer.wants_camera_picture());
         drop(engine);
         camera.into_iter().for_each(Webcam::ask_for_picture);
         [("problem.microphone", microphone.missing()), ("problem.webcam", webcam.missing())]
@@ -302,27 +258,5 @@ impl Drop for Source {
     fn drop(&mut self) {
         // The last settings may have come too late for a tick.
         self.handle.with_data(|data| data.mend_types(&data.settings()));
-    }
-}
-
-impl Journal {
-    /// Only problems and a change of phone: states that come and go with the performer would flood the log.
-    fn note(&mut self, source: SourceHandle, engine: &Engine) {
-        self.ticks = (self.ticks + 1) % TICKS_BETWEEN_LOGS;
-        if self.ticks != 0 {
-            return;
-        }
-        let Status { input, problems, .. } = engine.status();
-        let problems = problems
-            .into_iter()
-            .chain((input.code() == "error").then(|| input.message()))
-            .map(|problem| problem.to_string());
-        let sender =
-            input.sender.map(|(address, protocol)| format!("following {} at {address}", protocol.wire_format().name()));
-        let is_guessed = engine.avatar().and_then(|avatar| avatar.puppet.portrait()).is_some_and(|it| it.is_guessed);
-        let lines: Vec<_> =
-            problems.chain(sender).chain(is_guessed.then(|| Message::new("status.rig_guessed").to_string())).collect();
-        lines.iter().filter(|line| !self.lines.contains(line)).for_each(|line| log::info!("{}: {line}", source.name()));
-        self.lines = lines;
     }
 }

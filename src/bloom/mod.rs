@@ -59,7 +59,7 @@ impl Bloom {
 
     pub fn step(&mut self, settings: &Settings, elapsed_seconds: f32, skeleton: &Skeleton, scene: &mut Scene) {
         if !settings.bloom || scene.stage.is_first_person {
-            (self.is_withering, self.garden.growth, scene.garden) = (self.is_withering && settings.bloom, 0.0, None);
+            (self.garden.growth, scene.garden) = (0.0, None);
             return;
         }
         // Joints that nothing has grown on yet have nowhere to ease from.

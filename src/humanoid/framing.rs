@@ -40,5 +40,6 @@ pub fn shots(model: &Model, skeleton: &Skeleton) -> Shots {
         usual: Framing::Bust,
         field_of_view_degrees: 30.0,
         bounds,
+        cut_metres: None,
     }
 }

@@ -1,6 +1,7 @@
 //! `rig.json` as it is stored. Points and directions are in the model's space at rest, in metres.
 
 use crate::files::{self, FileError};
+use crate::versioned::{self, VersionedError};
 use glam::{Vec2, Vec3};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -16,10 +17,8 @@ const MAX_ITEMS: usize = 256;
 pub enum RigError {
     #[error(transparent)]
     File(#[from] FileError),
-    #[error("{0}")]
-    Json(#[from] serde_json::Error),
-    #[error("it has version {0}, and this release reads version {VERSION}")]
-    Version(u64),
+    #[error(transparent)]
+    Malformed(#[from] VersionedError),
     #[error("there is no {kind} named {name:?}; the nearest is {nearest:?}")]
     UnknownName { kind: &'static str, name: String, nearest: String },
     #[error("{0}")]
@@ -32,7 +31,7 @@ pub type Weights = BTreeMap<String, f32>;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RigFile {
-    version: u64,
+    version: f64,
     pub head: Option<Head>,
     pub rings: Vec<Ring>,
     pub eyes: Option<Eyes>,
@@ -156,15 +155,7 @@ impl RigFile {
     }
 
     pub fn parse(text: &str) -> Result<Self, RigError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u64,
-        }
-        match serde_json::from_str::<Versioned>(text)?.version {
-            VERSION => {}
-            other => return Err(RigError::Version(other)),
-        }
-        let file: Self = serde_json::from_str(text)?;
+        let file: Self = versioned::parse(text, VERSION)?;
         let bones =
             file.chains.iter().map(|chain| chain.bones.len()).chain(file.eyes.iter().map(|eyes| eyes.bones.len()));
         let lists =
@@ -172,7 +163,9 @@ impl RigFile {
         require(bones.chain(lists).all(|count| count <= MAX_ITEMS), || {
             format!("a list has more than {MAX_ITEMS} items")
         })?;
-        require(numbers_are_moderate(&serde_json::from_str(text)?), || "a number is beyond 100000 either way".into())?;
+        require(numbers_are_moderate(&versioned::parse(text, VERSION)?), || {
+            "a number is beyond 100000 either way".into()
+        })?;
         let shots = [file.framing.whole, file.framing.bust, file.framing.face];
         require(shots.iter().flatten().all(|shot| shot.size_metres.min_element() >= 1e-4), || {
             "a framing's size_metres must be above 0".into()

@@ -2,6 +2,7 @@
 
 use super::{FORMAT_VERSION, SettingError, Settings, TABLE};
 use crate::files::{self, FileError};
+use crate::versioned::{self, Versioned, VersionedError};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::path::Path;
@@ -13,7 +14,6 @@ const NOT_IN_PRESETS: [&str; 4] = ["phone_address", "relay_url", "relay_port", "
 
 #[derive(Serialize, Deserialize)]
 struct PresetFile {
-    version: u64,
     settings: Map<String, Value>,
 }
 
@@ -21,16 +21,14 @@ struct PresetFile {
 pub enum PresetError {
     #[error(transparent)]
     File(#[from] FileError),
-    #[error("this is not a Ceetuber preset: {0}")]
-    Malformed(#[from] serde_json::Error),
-    #[error("this preset has version {0}, and this release reads version {FORMAT_VERSION}; update Ceetuber Avatar")]
-    Version(u64),
+    #[error("cannot use this as a Ceetuber preset: {0}")]
+    Malformed(#[from] VersionedError),
 }
 
 pub fn export(settings: &Settings, path: &Path) -> Result<(), PresetError> {
     let shared = TABLE.iter().filter(|spec| !NOT_IN_PRESETS.contains(&spec.key));
     let settings = shared.map(|spec| (spec.key.to_owned(), (spec.get)(settings))).collect();
-    let text = serde_json::to_string_pretty(&PresetFile { version: FORMAT_VERSION, settings })? + "\n";
+    let text = Versioned { version: FORMAT_VERSION, content: PresetFile { settings } }.text()?;
     Ok(files::write_atomically(path, text.as_bytes())?)
 }
 
@@ -41,10 +39,7 @@ pub fn import(current: &Settings, path: &Path) -> Result<(Settings, Vec<SettingE
 
 /// As [`import`], from the file's content.
 pub fn parse(current: &Settings, bytes: &[u8]) -> Result<(Settings, Vec<SettingError>), PresetError> {
-    let preset: PresetFile = serde_json::from_str(&files::text(bytes))?;
-    if preset.version != FORMAT_VERSION {
-        return Err(PresetError::Version(preset.version));
-    }
+    let preset: PresetFile = versioned::parse(&files::text(bytes), FORMAT_VERSION)?;
     let mut settings = current.clone();
     let fields = preset.settings.iter().filter(|(key, _)| !NOT_IN_PRESETS.contains(&key.as_str()));
     let skipped = fields.filter_map(|(key, value)| settings.set(key, value).err()).collect();

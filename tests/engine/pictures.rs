@@ -298,3 +298,14 @@ fn a_stored_rig_follows_its_picture_when_that_moves_and_is_no_namesake_s() {
     std::fs::rename(&cat, &dog).unwrap();
     assert_eq!([one.of(&dog), one.of("you.png".as_ref()), store(&one, &dog, None).of(&dog)], [Some(BOXES), None, None]);
 }
+
+#[test]
+fn a_drawn_bust_stands_on_the_lower_edge_of_a_source_of_any_shape() {
+    for (avatar, framing) in [("picture", "whole"), ("picture", "bust"), ("sketch", "whole"), ("sketch", "face")] {
+        for (width, height) in [(108, 192), (192, 108)] {
+            let settings = settings(json!({ "avatar": avatar, "framing": framing, "width": width, "height": height }));
+            let picture = draw(Choice::new(&settings).load().unwrap(), &settings, [Pose::default()]);
+            assert!(picture.get_pixel(width / 2, height - 1)[3] > 240, "{avatar}, {framing}, {width} by {height}");
+        }
+    }
+}

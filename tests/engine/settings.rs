@@ -158,7 +158,7 @@ fn untidy_presets_are_normalised_and_broken_ones_get_a_message() {
     }
     assert!(read(br#"{"version": 2, "settings": {}}"#).unwrap_err().contains("version 2"));
     assert!(read(br#"{"version": 1, "settings": {"#).unwrap_err().contains("line 1"));
-    assert!(read(br#"{"name": "a scene collection"}"#).unwrap_err().contains("not a Ceetuber preset"));
+    assert!(read(br#"{"name": "a scene collection"}"#).unwrap_err().contains("as a Ceetuber preset"));
     assert!(read(&vec![b' '; 2 << 20]).unwrap_err().contains("limit of 1 MB"));
 }
 

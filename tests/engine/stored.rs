@@ -45,3 +45,10 @@ fn a_version_1_picture_rig_opens_as_a_file_and_as_a_setting() {
     let setting = std::fs::read_to_string(version_1("picture_rigs.json")).unwrap();
     assert_eq!(StoredRigs::parse(&setting).unwrap().of("me.png".as_ref()), Some(file));
 }
+
+#[test]
+fn a_version_may_be_written_with_a_decimal_point() {
+    let preset = br#"{ "version": 1.0, "settings": { "width": 640 } }"#;
+    assert_eq!(ceetuber::settings::preset::parse(&Default::default(), preset).unwrap().0.width, 640);
+    assert!(ceetuber::rig::file::RigFile::parse(r#"{ "version": 1.0 }"#).is_ok());
+}

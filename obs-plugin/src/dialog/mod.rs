@@ -4,10 +4,11 @@
 
 mod files;
 
+use crate::actions::Action;
 use crate::obs::locale::{say, word};
 use crate::obs::properties::{FileUse, Properties, Tone};
 use crate::obs::{is_putting_out, source_names};
-use crate::source::{Action, Source};
+use crate::source::Source;
 use ceetuber::settings::{AvatarKind, BodyInput, InputKind, Kind, Settings, Spec, TABLE};
 use ceetuber::status::where_to_send;
 use ceetuber::text::Message;

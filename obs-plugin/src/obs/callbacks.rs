@@ -4,8 +4,9 @@ use super::data::{Data, Layer};
 use super::graphics::Graphics;
 use super::hotkeys::Hotkey;
 use super::{SourceHandle, c_string, guarded, locale, owned_string};
+use crate::actions;
 use crate::rig_editor::Mouse;
-use crate::source::{self, Source};
+use crate::source::Source;
 use ceetuber::settings::Settings;
 use obs_sys as sys;
 use std::ffi::{CStr, c_char, c_void};
@@ -44,11 +45,11 @@ unsafe extern "C" fn create(data: *mut sys::obs_data_t, handle: *mut sys::obs_so
         let handle = SourceHandle(handle);
         // SAFETY: OBS keeps the settings alive during the call.
         let source = Arc::new(Source::new(handle, &unsafe { Data::borrow(data) }));
-        let register = |(name, label, action): (String, ceetuber::text::Message, source::Action)| {
+        let register = |(name, label, action): (String, ceetuber::text::Message, actions::Action)| {
             let source = source.clone();
             Hotkey::register(handle, &name, &locale::say(&label), move |pressed| source.act(action, pressed))
         };
-        Box::into_raw(Box::new(Instance { _hotkeys: source::hotkeys().map(register).collect(), source })).cast()
+        Box::into_raw(Box::new(Instance { _hotkeys: actions::hotkeys().map(register).collect(), source })).cast()
     })
 }
 

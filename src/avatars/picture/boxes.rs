@@ -1,6 +1,7 @@
 //! A picture's rig: four boxes, as they are stored in a file and with a source.
 
 use crate::files::{self, FileError};
+use crate::versioned::{self, Versioned, VersionedError};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -13,10 +14,8 @@ pub const MIN_SIDE: f32 = 0.004;
 pub enum BoxesError {
     #[error(transparent)]
     File(#[from] FileError),
-    #[error("this is not a picture rig: {0}")]
-    Json(#[from] serde_json::Error),
-    #[error("this picture rig has version {0}, and this release reads version {VERSION}; update Ceetuber Avatar")]
-    Version(f64),
+    #[error("cannot use this as a picture rig: {0}")]
+    Malformed(#[from] VersionedError),
     #[error("in this picture rig, {0} must lie within the picture, which runs from 0 to 1 each way, and have a size")]
     Outside(&'static str),
 }
@@ -118,7 +117,7 @@ impl Boxes {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, BoxesError> {
-        parse_versioned::<Self>(&files::text(bytes))?.checked()
+        versioned::parse::<Self>(&files::text(bytes), VERSION)?.checked()
     }
 
     pub fn read(path: &Path) -> Result<Self, BoxesError> {
@@ -126,7 +125,7 @@ impl Boxes {
     }
 
     pub fn write(&self, path: &Path) -> Result<(), BoxesError> {
-        let text = serde_json::to_string_pretty(&Versioned { version: VERSION, content: self })? + "\n";
+        let text = Versioned { version: VERSION, content: self }.text()?;
         Ok(files::write_atomically(path, text.as_bytes())?)
     }
 }
@@ -134,22 +133,6 @@ impl Boxes {
 /// `me.png` may have its rig in `me.rig.json`.
 pub fn path_beside(picture: &Path) -> PathBuf {
     picture.with_extension("rig.json")
-}
-
-#[derive(Serialize)]
-struct Versioned<T> {
-    version: u64,
-    #[serde(flatten)]
-    content: T,
-}
-
-fn parse_versioned<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, BoxesError> {
-    #[derive(Deserialize)]
-    struct Version {
-        version: f64,
-    }
-    let Version { version } = serde_json::from_str(text)?;
-    if version == VERSION as f64 { Ok(serde_json::from_str(text)?) } else { Err(BoxesError::Version(version)) }
 }
 
 /// The setting `picture_rigs`: a rig for each path, so that trying another picture loses none.
@@ -160,7 +143,7 @@ pub struct StoredRigs {
 
 impl StoredRigs {
     pub fn parse(text: &str) -> Result<Self, BoxesError> {
-        if text.is_empty() { Ok(Self::default()) } else { parse_versioned(text) }
+        Ok(if text.is_empty() { Self::default() } else { versioned::parse(text, VERSION)? })
     }
 
     /// Its own, or else one from where it was moved from. That asks the disk, which may be slow.
@@ -175,7 +158,7 @@ impl StoredRigs {
             Some(boxes) => drop(self.pictures.insert(picture.into(), boxes)),
             None => self.pictures.retain(|stored, _| stored != picture && !has_moved(stored, picture)),
         }
-        Ok(serde_json::to_string(&Versioned { version: VERSION, content: self })?)
+        Ok(Versioned { version: VERSION, content: self }.text()?)
     }
 }
 

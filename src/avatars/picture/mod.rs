@@ -42,8 +42,8 @@ pub enum PictureError {
     Empty,
     #[error("{} has another size than the main picture", .0.display())]
     Mismatch(PathBuf),
-    #[error(transparent)]
-    Rig(#[from] BoxesError),
+    #[error("{}: {cause}", path.display())]
+    Rig { path: PathBuf, cause: BoxesError },
 }
 
 /// All of the settings that a picture avatar is built from.
@@ -132,11 +132,13 @@ impl PictureSet {
         Ok((mesh.model, puppet))
     }
 
-    fn known_boxes(&self, picture: &RgbaImage, visible: Area) -> Result<Option<Boxes>, BoxesError> {
+    fn known_boxes(&self, picture: &RgbaImage, visible: Area) -> Result<Option<Boxes>, PictureError> {
         let beside = boxes::path_beside(&self.main);
         match self.rigs.of(&self.main) {
             Some(boxes) => Ok(Some(boxes)),
-            None if beside.exists() => Boxes::read(&beside).map(Some),
+            None if beside.exists() => {
+                Boxes::read(&beside).map(Some).map_err(|cause| PictureError::Rig { path: beside, cause })
+            }
             None => {
                 Ok(guess::detected(picture, visible).inspect_err(|cause| log::warn!("{cause}")).unwrap_or_default())
             }
@@ -225,7 +227,15 @@ fn shots(layout: &Layout, visible: Area) -> Shots {
             .filter(|it| it.size_metres.y < size.y)
     };
     let (bust, face) = (close(3.6, 0.35).unwrap_or(whole), close(2.3, 0.0).unwrap_or(whole));
-    Shots { whole, bust, face, usual: Framing::Whole, field_of_view_degrees: 20.0, bounds }
+    Shots {
+        whole,
+        bust,
+        face,
+        usual: Framing::Whole,
+        field_of_view_degrees: 20.0,
+        bounds,
+        cut_metres: Some(bounds.min.y),
+    }
 }
 
 /// A garland from shoulder to shoulder, and a wreath over the brow.

@@ -53,8 +53,15 @@ pub fn load(seed: u32) -> (Model, Puppet) {
     let shot = |y: f32, side: f32| Shot { centre: Vec3::Y * y, size_metres: Vec2::splat(side) };
     let bounds = Bounds { min: Vec3::splat(-2.0), max: Vec3::splat(2.0) };
     let whole = shot(wear::BOTTOM + 1.95, 3.9);
-    let shots =
-        Shots { whole, bust: whole, face: shot(0.15, 3.3), usual: Framing::Whole, field_of_view_degrees: 20.0, bounds };
+    let shots = Shots {
+        whole,
+        bust: whole,
+        face: shot(0.15, 3.3),
+        usual: Framing::Whole,
+        field_of_view_degrees: 20.0,
+        bounds,
+        cut_metres: Some(wear::BOTTOM),
+    };
     let joints = |nodes: std::ops::Range<usize>| nodes.map(|node| Anchor::Node(1 + node, Vec3::ZERO));
     let first_on_head = SHOULDER_JOINTS.len();
     let trellis = Trellis::of_size(0.1)

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, UVec2, Vec2, Vec3A};
 use image::RgbaImage;
-use rten::{ModelOptions, RunOptions, ThreadPool, Value, op_registry};
+use rten::{ModelOptions, NodeId, RunOptions, ThreadPool, Value, op_registry};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -39,6 +39,8 @@ impl Crop {
 pub struct Network {
     name: &'static str,
     model: rten::Model,
+    /// What does not depend on the picture, worked out once: the weights that are stored at half size.
+    constants: Vec<(NodeId, Value)>,
     pub side: usize,
     /// What it takes black for. White is 1.
     black: f32,
@@ -48,6 +50,10 @@ pub struct Network {
 /// Tracking keeps to one core, and off the pool that rten would keep for as long as OBS runs.
 pub fn one_thread() -> Arc<ThreadPool> {
     Arc::new(ThreadPool::with_num_threads(1))
+}
+
+fn on(thread: &Arc<ThreadPool>) -> Option<RunOptions> {
+    Some(RunOptions::default().with_thread_pool(Some(thread.clone())))
 }
 
 impl Network {
@@ -71,8 +77,10 @@ impl Network {
         let path = crate::files::data_folder().join("models").join(name).with_extension("onnx");
         // Without this, rten would fold constants on its lasting pool.
         let model = ModelOptions::with_ops(operators).enable_optimization(false).load_file(path);
-        let model = model.map_err(|cause| NetworkError { name, cause: cause.to_string() })?;
-        Ok(Self { name, model, side, black, thread: thread.clone() })
+        let failed = |cause: &dyn std::fmt::Display| NetworkError { name, cause: cause.to_string() };
+        let model = model.map_err(|it| failed(&it))?;
+        let constants = model.partial_run(Vec::new(), model.output_ids(), on(thread)).map_err(|it| failed(&it))?;
+        Ok(Self { name, model, constants, side, black, thread: thread.clone() })
     }
 
     /// `to_picture` takes the input's pixels to the picture's.
@@ -84,9 +92,9 @@ impl Network {
         let failed = |cause: &dyn std::fmt::Display| NetworkError { name: self.name, cause: cause.to_string() };
         let input = Value::from_shape([1, 3, self.side, self.side], self.planes(picture, to_picture))
             .map_err(|it| failed(&it))?;
-        let options = RunOptions::default().with_thread_pool(Some(self.thread.clone()));
-        let inputs = self.model.input_ids().iter().copied().zip([input.into()]).collect();
-        let outputs = self.model.run(inputs, self.model.output_ids(), Some(options)).map_err(|it| failed(&it))?;
+        let constants = self.constants.iter().map(|(node, value)| (*node, value.into()));
+        let inputs = self.model.input_ids().iter().copied().zip([input.into()]).chain(constants).collect();
+        let outputs = self.model.run(inputs, self.model.output_ids(), on(&self.thread)).map_err(|it| failed(&it))?;
         let numbers = outputs.into_iter().filter_map(|output| Some(output.into_tensor::<f32>()?.into_data()));
         numbers.collect::<Vec<_>>().try_into().map_err(|_| failed(&"it is another model"))
     }
