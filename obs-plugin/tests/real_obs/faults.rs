@@ -58,10 +58,14 @@ impl<'a> Show<'a> {
         });
     }
 
-    fn end(mut self) -> String {
+    fn assert_unharmed(&mut self) {
         self.goes_on();
         let stored = self.obs.settings("face");
         self.settings.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&stored[key], value, "{key}"));
+    }
+
+    fn end(mut self) -> String {
+        self.assert_unharmed();
         self.obs.stop_recording();
         self.obs.quit()
     }
@@ -132,7 +136,7 @@ fn a_panic_in_any_callback_or_worker_is_survived() {
     let log = show.end();
     for place in places.iter().map(|(place, _)| *place).chain(["obs_module_set_locale", "destroy", "obs_module_unload"])
     {
-        assert!(log.contains(&format!("a test asked for a panic in {place}\n")), "{place}:\n{log}");
+        assert!(log.contains(&format!("a test asked for a panic in {place}\n")), "{place}");
     }
 }
 
@@ -146,9 +150,12 @@ fn a_lost_gpu_is_opened_again_even_while_the_chosen_model_is_broken() {
         "SetSceneItemEnabled",
         json!({ "sceneName": SCENE, "sceneItemId": hidden, "sceneItemEnabled": false }),
     );
-    for losses in 1..=2 {
+    let devices = |obs: &Obs| obs.log().matches("drawing with").count();
+    for _ in 0..2 {
+        let before = devices(&show.obs);
         show.strike("device loss", |_| {});
-        until("there is a new device", || show.obs.log().matches("drawing with").count() == losses + 1);
+        // Perhaps two: the attempt at a broken model lets its own go again.
+        until("there is a new device", || devices(&show.obs) > before);
         show.goes_on();
         until("the texture is shared again", || relay_status(show.relay)["handover"] == "shared");
         first_features(&mut show.obs, "hidden");
@@ -211,18 +218,23 @@ fn a_phone_restarts_a_pad_is_unplugged_and_the_clock_jumps() {
 }
 
 #[test]
-fn obs_resets_its_video_switches_collections_and_uses_studio_mode() {
+fn obs_resets_its_video() {
     let Some(desk) = Desk::new() else { return };
     let mut show = Show::start(&desk, rectangle());
-    // OBS allows a reset only while it puts nothing out.
+    // OBS allows a reset only while it puts nothing out. Even with no plugin, OBS 29 may then misreport a new recording.
     show.obs.stop_recording();
     for side in [480, 256] {
         let video = json!({ "baseWidth": side, "baseHeight": side, "outputWidth": side, "outputHeight": side, "fpsNumerator": side / 16, "fpsDenominator": 1 });
         show.obs.request("SetVideoSettings", video);
-        show.goes_on();
+        show.assert_unharmed();
     }
-    show.obs.start_recording();
+    show.obs.quit();
+}
 
+#[test]
+fn obs_uses_studio_mode_and_switches_collections() {
+    let Some(desk) = Desk::new() else { return };
+    let mut show = Show::start(&desk, rectangle());
     // The desk's OBS copies the sources that go on air, so two of ours then have the same ports.
     show.obs.request("SetStudioModeEnabled", json!({ "studioModeEnabled": true }));
     for _ in 0..3 {
@@ -230,7 +242,7 @@ fn obs_resets_its_video_switches_collections_and_uses_studio_mode() {
         show.goes_on();
     }
     until("the copy on air gets frames too", || show.obs.log().matches("hand-over: shared texture").count() > 1);
-    assert!(!show.obs.log().contains("Cannot listen"), "{}", show.obs.log());
+    assert!(!show.obs.log().contains("Cannot listen"));
     show.obs.request("SetStudioModeEnabled", json!({ "studioModeEnabled": false }));
 
     show.obs.request("CreateSceneCollection", json!({ "sceneCollectionName": "Other" }));

@@ -63,6 +63,10 @@ fn obs_closes_cleanly_with_many_draws_of_a_source_still_queued() {
     let mut obs = desk.start();
     obs.add_avatar("face", json!({ "avatar": "rectangle", "idle_motion": true }));
     first_features(&mut obs, "face");
-    (0..200).for_each(|_| drop(obs.request("CreateSceneItem", json!({ "sceneName": SCENE, "sourceName": "face" }))));
+    // Even with no plugin, OBS 29 crashes if it is stopped while its list of sources fills, so the scene is filled unseen.
+    obs.request("CreateScene", json!({ "sceneName": "crowd" }));
+    (0..200).for_each(|_| drop(obs.request("CreateSceneItem", json!({ "sceneName": "crowd", "sourceName": "face" }))));
+    obs.request("SetCurrentProgramScene", json!({ "sceneName": "crowd" }));
+    until("OBS shows it", || obs.log().contains("witched to scene 'crowd'"));
     obs.quit();
 }

@@ -45,6 +45,14 @@ pub struct Obs<'a> {
     own_leaks: u32,
 }
 
+impl Drop for Desk {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            println!("OBS's log:\n{}", self.log());
+        }
+    }
+}
+
 impl Desk {
     pub fn new() -> Option<Self> {
         let Some(package) = std::env::var_os("CEETUBER_PACKAGE") else {
@@ -91,6 +99,10 @@ impl Desk {
 
     pub fn path(&self, relative: &str) -> PathBuf {
         self.folder.path().join(relative)
+    }
+
+    fn log(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.path("log.txt")).unwrap_or_default()).into()
     }
 
     /// What the user sees.
@@ -175,7 +187,7 @@ impl Desk {
 
 impl Obs<'_> {
     fn receive(&mut self) -> Value {
-        let message = self.socket.read().unwrap_or_else(|error| panic!("OBS is gone ({error}):\n{}", self.log()));
+        let message = self.socket.read().unwrap_or_else(|error| panic!("OBS is gone: {error}"));
         serde_json::from_str::<Value>(message.to_text().unwrap()).unwrap()["d"].take()
     }
 
@@ -257,7 +269,7 @@ impl Obs<'_> {
 
     /// Checks first that the recording has never stopped, and still grows.
     pub fn stop_recording(&mut self) {
-        let length = self.recorded_milliseconds().unwrap_or_else(|| panic!("the recording has ended:\n{}", self.log()));
+        let length = self.recorded_milliseconds().expect("the recording goes on");
         eventually("the recording grows", || self.recorded_milliseconds().filter(|now| *now > length));
         self.request("StopRecord", json!({}));
         eventually("the recording stops", || self.recorded_milliseconds().is_none().then_some(()));
@@ -291,7 +303,7 @@ impl Obs<'_> {
     }
 
     pub fn log(&self) -> String {
-        String::from_utf8_lossy(&std::fs::read(self.desk.path("log.txt")).unwrap()).into()
+        self.desk.log()
     }
 
     /// Checks that OBS exits cleanly, with no leak and no panic of ours, and returns its log.
@@ -306,9 +318,9 @@ impl Obs<'_> {
         let status = eventually("OBS exits", || self.process.0.try_wait().unwrap());
         let log = self.log();
         let is_tight = (0..=self.own_leaks).any(|leaks| log.contains(&format!("Number of memory leaks: {leaks}\n")));
-        assert!(status.success() && is_tight, "{status}:\n{log}");
+        assert!(status.success() && is_tight, "{status}");
         let is_trouble = |line: &str| line.contains("internal error") && !line.contains("a test asked for");
-        assert!(!log.lines().any(is_trouble) && (log.contains("GPU was lost") || !log.contains("GPU error")), "{log}");
+        assert!(!log.lines().any(is_trouble) && (log.contains("GPU was lost") || !log.contains("GPU error")));
         log
     }
 }

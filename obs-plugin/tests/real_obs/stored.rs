@@ -61,7 +61,7 @@ fn a_preset_goes_out_and_in_through_the_dialog_and_a_broken_one_changes_nothing(
     obs.press("second", "import_preset");
     assert_eq!(obs.settings("second"), imported);
     let log = obs.quit();
-    assert!(log.contains("Nothing was changed") && log.contains("mon thème 100%s.json"), "{log}");
+    assert!(log.contains("Nothing was changed") && log.contains("mon thème 100%s.json"));
 }
 
 #[test]
