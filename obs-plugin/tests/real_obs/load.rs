@@ -63,7 +63,7 @@ fn obs_closes_cleanly_with_many_draws_of_a_source_still_queued() {
     let mut obs = desk.start();
     obs.add_avatar("face", json!({ "avatar": "rectangle", "idle_motion": true }));
     first_features(&mut obs, "face");
-    // Even with no plugin, OBS 29 crashes if it is stopped while its list of sources fills, so the scene is filled unseen.
+    // The scene is filled unseen, as OBS is slow to add to the list of sources that it shows.
     obs.request("CreateScene", json!({ "sceneName": "crowd" }));
     (0..200).for_each(|_| drop(obs.request("CreateSceneItem", json!({ "sceneName": "crowd", "sourceName": "face" }))));
     obs.request("SetCurrentProgramScene", json!({ "sceneName": "crowd" }));

@@ -1,6 +1,6 @@
 //! Real OBS under Xvfb, with the packaged plugin, driven through obs-websocket.
 
-use crate::common::{eventually, free_port, skipped};
+use crate::common::{eventually, free_port, skipped, until};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::RgbaImage;
 use serde_json::{Value, json};
@@ -128,10 +128,13 @@ impl Desk {
         image::load_from_memory(&ffmpeg.output().unwrap().stdout).unwrap().into_rgba8()
     }
 
+    /// It fails if a window that it looks for is not there.
+    fn try_xdotool(&self, actions: &str) -> bool {
+        Command::new("xdotool").args(actions.split(' ')).env("DISPLAY", &self.display).status().unwrap().success()
+    }
+
     pub fn xdotool(&self, actions: &str) {
-        assert!(
-            Command::new("xdotool").args(actions.split(' ')).env("DISPLAY", &self.display).status().unwrap().success()
-        );
+        assert!(self.try_xdotool(actions));
     }
 
     /// The packaged command.
@@ -312,9 +315,13 @@ impl Obs<'_> {
         while self.socket.read().is_ok() {}
         // Stock OBS 29 sometimes crashes if it is stopped just after a client has left.
         std::thread::sleep(Duration::from_secs(1));
-        assert!(
-            Command::new("sh").args(["-c", "kill -INT $0", &self.process_id().to_string()]).status().unwrap().success()
-        );
+        // As a user does. On SIGINT, OBS 29 closes its window within the signal's handler, and now and then crashes.
+        until("OBS begins to close", || {
+            self.desk
+                .try_xdotool("search --onlyvisible --name ^OBS.*Profile windowfocus sleep 0.1 key --window 0 ctrl+q");
+            std::thread::sleep(Duration::from_millis(300));
+            self.log().contains("Shutting down")
+        });
         let status = eventually("OBS exits", || self.process.0.try_wait().unwrap());
         let log = self.log();
         let is_tight = (0..=self.own_leaks).any(|leaks| log.contains(&format!("Number of memory leaks: {leaks}\n")));
