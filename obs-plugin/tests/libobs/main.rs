@@ -10,9 +10,13 @@ mod install;
 mod main_job;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 pub const LIBRARY: &str = if cfg!(windows) { "bin/64bit/ceetuber.dll" } else { "bin/64bit/ceetuber.so" };
+
+/// A process that one test starts briefly holds any file that another is writing, which Linux then refuses to run.
+static COPYING_OR_STARTING: Mutex<()> = Mutex::new(());
 
 /// A user's PC, with a name as users have them, and the extracted package among their downloads.
 pub struct Pc {
@@ -43,8 +47,11 @@ impl Pc {
     pub fn run(&self, package: &str, arguments: &[&str]) -> (bool, String) {
         let mut command = Command::new(self.path(&format!("{package}/bin/ceetuber{}", std::env::consts::EXE_SUFFIX)));
         command.args(arguments).current_dir(self.folder.path()).env("HOME", self.folder.path());
-        let output =
-            command.envs(["XDG_CONFIG_HOME", "ProgramData"].map(|name| (name, self.path("config")))).output().unwrap();
+        command.envs(["XDG_CONFIG_HOME", "ProgramData"].map(|name| (name, self.path("config"))));
+        let turn = COPYING_OR_STARTING.lock();
+        let process = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(turn);
+        let output = process.wait_with_output().unwrap();
         (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     }
 
@@ -61,6 +68,7 @@ pub fn copy(from: &Path, to: &Path) {
         std::fs::create_dir_all(to).unwrap();
         from.read_dir().unwrap().flatten().for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
     } else {
+        let _turn = COPYING_OR_STARTING.lock();
         std::fs::copy(from, to).unwrap();
     }
 }
