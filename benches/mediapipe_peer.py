@@ -17,8 +17,8 @@ LEFT_IRIS, RIGHT_IRIS = 473, 468
 UPPER_LIP, LOWER_LIP = 13, 14
 
 
-def landmarks(picture: Image.Image, with_irises: bool) -> list[list[float]]:
-    mesh = mp.solutions.face_mesh.FaceMesh(static_image_mode=True, refine_landmarks=with_irises)
+def landmarks(picture: Image.Image) -> list[list[float]]:
+    mesh = mp.solutions.face_mesh.FaceMesh(static_image_mode=True, refine_landmarks=True)
     points = mesh.process(np.asarray(picture)).multi_face_landmarks[0].landmark
     return [[round(point.x * picture.width, 2), round(point.y * picture.height, 2)] for point in points]
 
@@ -51,9 +51,8 @@ def main() -> None:
     elif sys.argv[1] == "lips":
         print(json.dumps(lip_gaps(pictures)))
     else:
-        refined = landmarks(pictures[0], with_irises=True)
-        every_ninth = landmarks(pictures[0], with_irises=False)[::9]
-        print(json.dumps({"every_ninth": every_ninth, "irises": [refined[LEFT_IRIS], refined[RIGHT_IRIS]]}))
+        refined = landmarks(pictures[0])
+        print(json.dumps({"every_ninth": refined[::9], "irises": [refined[LEFT_IRIS], refined[RIGHT_IRIS]]}))
 
 
 if __name__ == "__main__":

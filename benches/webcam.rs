@@ -44,5 +44,5 @@ fn main() {
         println!("| {name} | {ours:.1} | {theirs:.1} | {:.1} |", ours / theirs);
     }
     let (frames, mut follower) = (common::corpus_frames("asl_thanks.mkv"), PeopleFollower::new(1).unwrap());
-    println!("\nA body: {:.1} CPU ms a picture\n", cpu_ms(&frames, |frame, now| _ = follower.see(frame, now).unwrap()));
+    println!("\nA body: {:.1} CPU ms a picture\n", cpu_ms(&frames, |frame, now| _ = follower.see(frame, now)));
 }

@@ -29,7 +29,7 @@ pub fn data_folder() -> &'static Path {
     DATA_FOLDER.get_or_init(|| {
         let command = std::env::current_exe().unwrap_or_default();
         let mut above = command.ancestors().skip(2).take(2).flat_map(|folder| [folder.join("data"), folder.into()]);
-        let found = above.find(|folder| folder.join("models/face_landmark.onnx").is_file());
+        let found = above.find(|folder| folder.join("models/face_landmark.tflite").is_file());
         found.or_else(|| Some(std::env::var_os("CEETUBER_DATA")?.into())).unwrap_or("data".into())
     })
 }

@@ -20,9 +20,8 @@ use terminal::{complain, say, say_lines};
 static BUILT_IN: ceetuber::base::files::BuiltIn = &[
     ("examples/fox/fox.png", include_bytes!("../../data/examples/fox/fox.png")),
     ("examples/fox/fox.rig.json", include_bytes!("../../data/examples/fox/fox.rig.json")),
-    ("models/face_detection.onnx", include_bytes!("../../data/models/face_detection.onnx")),
-    ("models/face_landmark.onnx", include_bytes!("../../data/models/face_landmark.onnx")),
-    ("models/iris_landmark.onnx", include_bytes!("../../data/models/iris_landmark.onnx")),
+    ("models/face_detection.tflite", include_bytes!("../../data/models/face_detection.tflite")),
+    ("models/face_landmark.tflite", include_bytes!("../../data/models/face_landmark.tflite")),
 ];
 
 #[derive(Parser)]

@@ -1,6 +1,7 @@
 //! Reads what a single-shot detector says: for each cell of its grids, a score, a box and some key points.
 
-use super::network::{Crop, Network, NetworkError, sigmoid};
+use super::crop::{Border, Crop};
+use super::network::{Design, Network, NetworkError, sigmoid};
 use glam::Vec2;
 use image::RgbaImage;
 
@@ -8,10 +9,10 @@ use image::RgbaImage;
 const SAME_OVERLAP: f32 = 0.3;
 
 pub struct Detector {
-    pub network: Network,
+    network: Network,
     /// Each grid's cell size in pixels, and how many boxes a cell gives.
-    pub grids: &'static [(usize, usize)],
-    pub min_score: f32,
+    grids: &'static [(usize, usize)],
+    min_score: f32,
 }
 
 /// In the picture's pixels.
@@ -19,16 +20,25 @@ pub struct Detector {
 pub struct Detection {
     pub centre: Vec2,
     pub size: Vec2,
-    /// The first two. For a face they are the eyes; for a body the hips and a point above the head.
-    pub keys: [Vec2; 2],
+    /// The first three. A face has its eyes there; a body its hips and a point above the head; a palm its wrist, and
+    /// the knuckles of its first and middle finger.
+    pub keys: [Vec2; 3],
 }
 
 impl Detector {
-    /// The surest first.
-    pub fn detect(&self, picture: &RgbaImage) -> Result<Vec<Detection>, NetworkError> {
-        let side = self.network.side;
-        let to_picture = Crop::whole(picture).to_picture(side);
-        let [boxes, logits] = self.network.run(picture, to_picture)?;
+    pub fn load(
+        design: &Design,
+        black: f32,
+        grids: &'static [(usize, usize)],
+        min_score: f32,
+    ) -> Result<Self, NetworkError> {
+        Ok(Self { network: Network { runner: design.load()?, black, border: Border::Black }, grids, min_score })
+    }
+
+    /// The surest first. `within` must be upright.
+    pub fn detect(&mut self, picture: &RgbaImage, within: Crop) -> Vec<Detection> {
+        let (side, to_picture) = (self.network.side(), self.network.look(picture, within));
+        let [boxes, logits] = [0, 1].map(|output| self.network.runner.output(output));
         let anchors = self.grids.iter().flat_map(|&(cell, count)| {
             let centre =
                 move |index: usize| Vec2::new((index % (side / cell)) as f32, (index / (side / cell)) as f32) + 0.5;
@@ -40,11 +50,11 @@ impl Detector {
             let detection = || Detection {
                 centre: point(0),
                 size: to_picture.transform_vector2(pair(1)),
-                keys: [point(2), point(3)],
+                keys: [point(2), point(3), point(4)],
             };
             Some(sigmoid(*logit)).filter(|score| *score >= self.min_score).map(|score| (score, detection()))
         };
-        let rows = anchors.zip(boxes.chunks_exact(boxes.len() / logits.len())).zip(&logits);
+        let rows = anchors.zip(boxes.chunks_exact(boxes.len() / logits.len())).zip(logits);
         let mut candidates: Vec<_> = rows.filter_map(candidate).collect();
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
 
@@ -55,16 +65,16 @@ impl Detector {
                 candidates.extract_if(.., |(_, other)| surest.overlap(other) > SAME_OVERLAP).collect();
             same.push(best);
             let total: f32 = same.iter().map(|(score, _)| score).sum();
-            let mean = |of: fn(&Detection) -> Vec2| {
+            let mean = |of: &dyn Fn(&Detection) -> Vec2| {
                 same.iter().map(|(score, detection)| of(detection) * *score).sum::<Vec2>() / total
             };
             found.push(Detection {
-                centre: mean(|detection| detection.centre),
-                size: mean(|detection| detection.size),
-                keys: [mean(|detection| detection.keys[0]), mean(|detection| detection.keys[1])],
+                centre: mean(&|detection| detection.centre),
+                size: mean(&|detection| detection.size),
+                keys: [0, 1, 2].map(|key| mean(&|detection| detection.keys[key])),
             });
         }
-        Ok(found)
+        found
     }
 }
 

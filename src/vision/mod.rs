@@ -1,6 +1,9 @@
-//! Finds faces and people in a picture, with MediaPipe's networks. There is no camera or thread here.
+//! Finds faces, hands and people in a picture, with MediaPipe's networks. There is no camera or thread here.
 
+pub mod crop;
 mod detector;
+pub mod face;
 pub mod face_mesh;
 pub mod network;
 pub mod people;
+pub mod runner;

@@ -1,7 +1,8 @@
 //! Finds people in a picture and follows their joints, with MediaPipe's pose networks.
 
+use super::crop::{Border, Crop};
 use super::detector::Detector;
-use super::network::{Crop, Network, NetworkError, one_thread, sigmoid};
+use super::network::{Design, Network, NetworkError, sigmoid};
 use crate::pose::targets::{Hand, Targets};
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
@@ -15,6 +16,11 @@ const MARGIN: f32 = 1.25;
 /// MediaPipe asks for 0.5, at which furniture passes for a person.
 const MIN_SCORE: f32 = 0.7;
 const POINTS: usize = 33;
+
+const DETECTOR: Design =
+    Design { name: "pose_detection", input_shape: &[1, 224, 224, 3], outputs: &[(0, 2254 * 12), (1, 2254)] };
+const BODY: Design =
+    Design { name: "pose_landmark", input_shape: &[1, 256, 256, 3], outputs: &[(0, 39 * 5), (1, 1), (4, 39 * 3)] };
 
 /// By their numbers in the network. Its point on the mouth's left stands for the chin.
 #[derive(Clone, Copy, PartialEq)]
@@ -108,24 +114,20 @@ fn crop([hips, top]: [Vec2; 2]) -> Crop {
 
 impl PeopleFollower {
     pub fn new(most: usize) -> Result<Self, NetworkError> {
-        let thread = &one_thread();
         Ok(Self {
-            detector: Detector {
-                network: Network::load("pose_detection", 224, -1.0, thread)?,
-                grids: &[(8, 2), (16, 2), (32, 6)],
-                min_score: MIN_SCORE,
-            },
-            body: Network::load("pose_landmark", 256, 0.0, thread)?,
+            detector: Detector::load(&DETECTOR, -1.0, &[(8, 2), (16, 2), (32, 6)], MIN_SCORE)?,
+            body: Network { runner: BODY.load()?, black: 0.0, border: Border::Black },
             crops: vec![None; most.min(MAX_PEOPLE)],
             next_search: None,
         })
     }
 
-    pub fn see(&mut self, picture: &RgbaImage, now: Instant) -> Result<People, NetworkError> {
+    pub fn see(&mut self, picture: &RgbaImage, now: Instant) -> People {
         let is_same = |a: &Crop, b: &Crop| a.centre.distance(b.centre) < 0.14 * a.side.max(b.side);
         if self.crops.contains(&None) && self.next_search.is_none_or(|when| when <= now) {
             self.next_search = Some(now + SEARCH_INTERVAL);
-            for found in self.detector.detect(picture)?.into_iter().map(|detection| crop(detection.keys)) {
+            for detection in self.detector.detect(picture, Crop::whole(picture)) {
+                let found = crop([detection.keys[0], detection.keys[1]]);
                 let is_new = !self.crops.iter().flatten().any(|known| is_same(known, &found));
                 if is_new && let Some(free) = self.crops.iter_mut().find(|crop| crop.is_none()) {
                     *free = Some(found);
@@ -134,20 +136,20 @@ impl PeopleFollower {
         }
         let mut people = People { aspect: picture.width() as f32 / picture.height() as f32, ..People::default() };
         for index in 0..self.crops.len() {
-            let found = self.crops[index].map(|crop| self.person(picture, crop)).transpose()?.flatten();
+            let found = self.crops[index].and_then(|crop| self.person(picture, crop));
             // Two crops can slide onto one person.
             let found =
                 found.filter(|(_, crop)| !self.crops[..index].iter().flatten().any(|known| is_same(known, crop)));
             people.people[index] = found.map(|(person, _)| person);
             self.crops[index] = found.map(|(_, crop)| crop);
         }
-        Ok(people)
+        people
     }
 
     /// With where to look for them next.
-    fn person(&self, picture: &RgbaImage, within: Crop) -> Result<Option<(Person, Crop)>, NetworkError> {
-        let to_picture = within.to_picture(self.body.side);
-        let [numbers, presence, world] = self.body.run(picture, to_picture)?;
+    fn person(&mut self, picture: &RgbaImage, within: Crop) -> Option<(Person, Crop)> {
+        let to_picture = self.body.look(picture, within);
+        let [numbers, presence, world] = [0, 1, 2].map(|output| self.body.runner.output(output));
         let (rows, half) = (numbers.as_chunks::<5>().0, Crop::whole(picture).centre);
         let pixel = |point: usize| to_picture.transform_point2(Vec2::from_slice(&rows[point]));
         let places: [_; POINTS] = std::array::from_fn(|point| (pixel(point) - half) / Vec2::new(half.y, -half.y));
@@ -163,6 +165,6 @@ impl PeopleFollower {
             size: middle(Point::LeftShoulder).distance(middle(Point::LeftHip)),
         };
         let is_there = presence[0].min(sigmoid(rows[0][3])) > MIN_SCORE;
-        Ok(is_there.then(|| (person, crop([POINTS, POINTS + 1].map(pixel)))))
+        is_there.then(|| (person, crop([POINTS, POINTS + 1].map(pixel))))
     }
 }

@@ -385,7 +385,7 @@ fn a_webcam_finds_a_raised_hand_several_people_and_nobody() {
     let (mut follower, mut now) = (PeopleFollower::new(3).unwrap(), Instant::now());
     let mut see = |picture: &image::RgbaImage| {
         now += Duration::from_millis(400);
-        follower.see(picture, now).unwrap().people.into_iter().flatten().collect::<Vec<_>>()
+        follower.see(picture, now).people.into_iter().flatten().collect::<Vec<_>>()
     };
     assert!((0..6).all(|_| see(&room[0]).is_empty()));
     // By frame 16 his right hand is at his chin, before him, and his left still hangs.

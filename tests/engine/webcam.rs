@@ -9,7 +9,7 @@ use ceetuber::input::webcam::measures::Measures;
 use ceetuber::input::webcam::watcher::Watcher;
 use ceetuber::pose::{Pose, Shape};
 use ceetuber::settings::WebcamFace;
-use ceetuber::vision::face_mesh::FaceMesh;
+use ceetuber::vision::face::mesh::{FaceMesh, IRISES};
 use glam::{Vec2, Vec3};
 use image::{RgbaImage, imageops};
 use serde_json::Value;
@@ -61,13 +61,14 @@ fn warped(picture: &RgbaImage, from: impl Fn(Vec2) -> Vec2) -> RgbaImage {
 #[test_with::env(CEETUBER_CORPUS)]
 #[test]
 fn landmarks_agree_with_mediapipes_own() {
-    let mesh = FaceMesh::load().unwrap();
+    let mut mesh = FaceMesh::load().unwrap();
     for case in serde_json::from_str::<Vec<Value>>(include_str!("../data/mediapipe_faces.json")).unwrap() {
         let frames = corpus_frames(case["file"].as_str().unwrap());
         let picture = &frames[case["frame"].as_u64().unwrap() as usize];
         let [points, irises]: [Vec<Vec2>; 2] =
             ["every_ninth", "irises"].map(|key| serde_json::from_value(case[key].clone()).unwrap());
-        let found = mesh.landmarks(picture, mesh.find_faces(picture).unwrap()[0]).unwrap().unwrap();
+        let crop = mesh.find_faces(picture)[0];
+        let found = mesh.landmarks(picture, crop).unwrap();
         let share = |ours: Vec2, theirs: &Vec2| ours.distance(*theirs) / irises[0].distance(irises[1]);
         let worst = found
             .points
@@ -76,10 +77,13 @@ fn landmarks_agree_with_mediapipes_own() {
             .zip(&points)
             .map(|(ours, theirs)| share(ours.truncate(), theirs))
             .fold(0.0, f32::max);
-        // MediaPipe takes its irises from another network, which cannot be converted, so those agree less.
-        let iris = found.eyes.iter().zip(&irises).map(|(eye, theirs)| share(eye.iris, theirs)).fold(0.0, f32::max);
+        let iris = IRISES
+            .iter()
+            .zip(&irises)
+            .map(|(iris, theirs)| share(found.points[*iris].truncate(), theirs))
+            .fold(0.0, f32::max);
         println!("{} {}: mesh {:.2} %, irises {:.2} %", case["file"], case["frame"], worst * 100.0, iris * 100.0);
-        assert!(worst < 0.02 && iris < 0.12);
+        assert!(worst < 0.02 && iris < 0.01);
     }
 }
 
@@ -151,7 +155,7 @@ fn turning_leaning_and_smiling_come_out_with_a_phones_signs() {
     // She faces the picture's left in frame 0, which is her right, and its right in frame 13, with her eyes on the camera.
     let poses: Vec<_> = turning.iter().map(|frame| sitting.pose(frame)).collect();
     assert!(poses[0].head_degrees.y < -20.0 && poses[13].head_degrees.y > 30.0);
-    assert!(poses[6].gaze.x > 0.3 && poses[11].gaze.x < -0.5);
+    assert!(poses[7].gaze.x > 0.3 && poses[11].gaze.x < -0.5);
     assert!(poses.iter().all(|pose| pose.shapes.blinks().iter().all(|blink| *blink < 0.5)), "her far eye is not shut");
 
     // His smile has gone by the last frame.

@@ -4,8 +4,9 @@ use super::calibration::Calibration;
 use super::measures::Measures;
 use crate::pose::Pose;
 use crate::settings::WebcamFace;
-use crate::vision::face_mesh::{FaceMesh, Landmarks};
-use crate::vision::network::{Crop, NetworkError};
+use crate::vision::crop::Crop;
+use crate::vision::face::mesh::{FaceMesh, Landmarks};
+use crate::vision::network::NetworkError;
 use glam::{Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 use std::time::{Duration, Instant};
@@ -95,13 +96,14 @@ impl FaceFollower {
         if let Some((crop, _)) = self.last
             && !self.is_lost
         {
-            found = self.mesh.landmarks(picture, crop)?.map(|landmarks| (steadied(crop, landmarks.crop()), landmarks));
+            found = self.mesh.landmarks(picture, crop).map(|landmarks| (steadied(crop, landmarks.crop()), landmarks));
         }
         if found.is_none() && self.next_search.is_none_or(|when| when <= now) {
             self.next_search = Some(now + SEARCH_INTERVAL);
             self.searches += 1;
-            if let Some(crop) = self.choose(self.mesh.find_faces(picture)?, picture.width(), now) {
-                found = self.mesh.landmarks(picture, crop)?.map(|landmarks| (landmarks.crop(), landmarks));
+            let faces = self.mesh.find_faces(picture);
+            if let Some(crop) = self.choose(faces, picture.width(), now) {
+                found = self.mesh.landmarks(picture, crop).map(|landmarks| (landmarks.crop(), landmarks));
             }
             // Somebody elsewhere may be somebody else.
             if found.as_ref().zip(self.last).is_some_and(|((crop, _), (last, _))| !is_near(*crop, last)) {

@@ -1,7 +1,8 @@
 //! From landmarks to numbers that depend neither on where the face is nor on how large it looks.
 
 use crate::pose::sample::gaze_radians_along;
-use crate::vision::face_mesh::{EYE_CORNERS, Eye, Landmarks};
+pub use crate::vision::face::mesh::MOUTH_CORNERS;
+use crate::vision::face::mesh::{EYE_CORNERS, IRISES, LIDS, Landmarks};
 use glam::{Mat3, Quat, Vec2, Vec3};
 
 /// Points that expressions hardly move, as left and right pairs. Forehead and cheeks lie one above the other, so an
@@ -10,7 +11,6 @@ const FOREHEAD: [[usize; 2]; 4] = [[338, 109], [297, 67], [332, 103], [284, 54]]
 const CHEEKS: [[usize; 2]; 4] = [[280, 50], [330, 101], [352, 123], [411, 187]];
 const TEMPLES: [[usize; 2]; 4] = [[356, 127], [389, 162], [454, 234], [263, 33]];
 
-pub const MOUTH_CORNERS: [usize; 2] = [291, 61];
 const INNER_LIPS: [usize; 2] = [13, 14];
 const UNDER_NOSE: usize = 2;
 const HAIRLINE: usize = 10;
@@ -71,14 +71,13 @@ impl Measures {
         let height = |upper: Vec3, lower: Vec3| (upper - lower).dot(up) / span;
         let eye_widths = EYE_CORNERS.map(|[outer, inner]| at(outer).distance(at(inner)).max(1.0));
         let trusts = eye_trusts(head);
-        let looking: Vec3 =
-            (0..2).map(|side| look(&landmarks.eyes[side], eye_widths[side], forward) * trusts[side]).sum();
+        let looking: Vec3 = (0..2).map(|side| look(landmarks, side, eye_widths[side], forward) * trusts[side]).sum();
         Self {
             head,
             head_metres: place - forward * PIVOT_DEPTH_METRES,
             gaze_radians: gaze_radians_along(head.inverse() * looking),
             eye_openings: [0, 1].map(|side| {
-                let [lower, upper] = landmarks.eyes[side].lids;
+                let [lower, upper] = LIDS[side].map(|lid| landmarks.points[lid].truncate());
                 // A nod foreshortens the opening.
                 upright((upper - lower).extend(0.0)).dot(up)
                     / up.truncate().length_squared().max(0.5)
@@ -121,8 +120,9 @@ pub fn eye_trusts(head: Quat) -> [f32; 2] {
 }
 
 /// From the eyeball's centre through its iris.
-fn look(eye: &Eye, width_pixels: f32, forward: Vec3) -> Vec3 {
-    let from_corners = upright((eye.iris - eye.corners[0].midpoint(eye.corners[1])).extend(0.0)) / width_pixels;
+fn look(landmarks: &Landmarks, side: usize, width_pixels: f32, forward: Vec3) -> Vec3 {
+    let [outer, inner] = EYE_CORNERS[side].map(|corner| landmarks.points[corner]);
+    let from_corners = upright(landmarks.points[IRISES[side]] - outer.midpoint(inner)).with_z(0.0) / width_pixels;
     let across = ((from_corners + forward * EYEBALL_DEPTH).truncate() / EYEBALL_RADIUS).clamp_length_max(0.9);
     across.extend((1.0 - across.length_squared()).sqrt())
 }

@@ -67,7 +67,7 @@ impl PeopleWatcher {
     pub fn for_people(most: usize) -> Self {
         Self::start("people", PEOPLE_INTERVAL, move || {
             let mut follower = PeopleFollower::new(most)?;
-            Ok(Box::new(move |picture, _| follower.see(picture, Instant::now())))
+            Ok(Box::new(move |picture, _| Ok(follower.see(picture, Instant::now()))))
         })
     }
 

@@ -1,0 +1,3 @@
+//! Finds a face in a picture.
+
+pub mod mesh;
