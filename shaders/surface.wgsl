@@ -172,3 +172,16 @@ fn unlit(in: Surface) -> @location(0) vec4f {
     let base = base_color(in);
     return finish(base.rgb, base.a);
 }
+
+@vertex
+fn drawn_vertex(in: Vertex) -> Surface {
+    return surface_at(in, 0u);
+}
+
+// Its texture is premultiplied already.
+@fragment
+fn drawn(in: Surface) -> @location(0) vec4f {
+    let tint = material.base * saturate(in.color);
+    let mask = texel_or_white(UV_MASK, texture_9, sampler_9, in.uvs).a;
+    return texel_or_white(BASE, texture_0, sampler_0, in.uvs) * vec4f(tint.rgb, 1.0) * tint.a * mask;
+}

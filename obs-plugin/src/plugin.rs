@@ -83,6 +83,10 @@ impl SourceType for Source {
         self.mouse(event, pixel);
     }
 
+    fn focus(&self, has_focus: bool) {
+        self.focus(has_focus);
+    }
+
     fn missing_files(&self) -> Vec<(usize, String)> {
         self.missing_files()
     }

@@ -2,7 +2,7 @@
 //! avatar goes on without it.
 
 use super::LoadError;
-use crate::base::files::typed_path;
+use crate::base::files::{has_extension, typed_path};
 use crate::base::text::Message;
 use crate::model::{Model, ModelError, gltf, limits};
 use crate::puppet::Puppet;
@@ -21,10 +21,6 @@ pub struct Extras {
     holds_pad: bool,
     props: [Option<PathBuf>; PROPS],
     clips_folder: Option<PathBuf>,
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
 fn cue_name(path: &Path) -> String {

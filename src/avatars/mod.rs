@@ -19,7 +19,7 @@ pub fn recipe(settings: &Settings) -> AnyRecipe {
         AvatarKind::Ghost => AnyRecipe::new(ghost::Ghost(settings.hat_style)),
         AvatarKind::Rectangle => AnyRecipe::new(rectangle::Rectangle),
         AvatarKind::Model => AnyRecipe::new(file::ModelFile::new(settings)),
-        AvatarKind::Picture => AnyRecipe::new(picture::PictureSet::new(settings)),
+        AvatarKind::Picture => AnyRecipe::new(picture::Drawing::new(settings)),
         AvatarKind::Sketch => AnyRecipe::new(sketch::Seed(settings.sketch_seed)),
         AvatarKind::None => AnyRecipe::new(nothing::Nothing),
     }

@@ -56,6 +56,10 @@ pub fn typed_path(setting: &str) -> Option<PathBuf> {
     Some(setting.trim_matches('"')).filter(|path| !path.is_empty()).map(Into::into)
 }
 
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
 pub fn read(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError> {
     if let Some(bytes) = built_in(path) {
         return Ok(bytes.to_vec());

@@ -15,3 +15,10 @@ pub fn ramp(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }
+
+/// The value that this share of `values` is below.
+pub fn percentile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
+    let mut values: Vec<_> = values.collect();
+    let place = (values.len().checked_sub(1)? as f32 * share) as usize;
+    Some(*values.select_nth_unstable_by(place, f32::total_cmp).1)
+}

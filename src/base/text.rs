@@ -57,10 +57,14 @@ pub fn are_alike(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))
 }
 
-fn folded(name: &str) -> impl Iterator<Item = char> {
-    let narrow = |letter: char| match letter {
+/// A full-width letter as the usual one.
+pub fn narrow(letter: char) -> char {
+    match letter {
         '！'..='～' => char::from(b'!' + (u32::from(letter) - u32::from('！')) as u8),
         _ => letter,
-    };
+    }
+}
+
+fn folded(name: &str) -> impl Iterator<Item = char> {
     name.trim().chars().map(narrow).flat_map(char::to_lowercase)
 }

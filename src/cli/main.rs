@@ -8,6 +8,7 @@ mod install;
 mod offline;
 mod record;
 mod render;
+mod rig;
 mod send;
 mod terminal;
 
@@ -19,6 +20,8 @@ use terminal::{complain, say, say_lines};
 /// All that the subcommands read from the data folder. None of them tracks a body, so those models are left out.
 static BUILT_IN: ceetuber::base::files::BuiltIn = &[
     ("examples/fox/fox.png", include_bytes!("../../data/examples/fox/fox.png")),
+    ("models/drawn_face_finder.tflite", include_bytes!("../../data/models/drawn_face_finder.tflite")),
+    ("models/drawn_face_parser.tflite", include_bytes!("../../data/models/drawn_face_parser.tflite")),
     ("examples/fox/fox.rig.json", include_bytes!("../../data/examples/fox/fox.rig.json")),
     ("models/face_detection.tflite", include_bytes!("../../data/models/face_detection.tflite")),
     ("models/face_landmark.tflite", include_bytes!("../../data/models/face_landmark.tflite")),
@@ -45,8 +48,10 @@ enum Command {
     Record(record::Options),
     /// Check the GPU, the installed plugin, the firewall, the port and incoming packets
     Doctor(doctor::Options),
-    /// Print what a model holds, what drives it, what is ignored and what makes it heavy
+    /// Print what a model or a drawing holds, what drives it, what is ignored and what makes it heavy
     Inspect(inspect::Options),
+    /// Find the eyes and the mouth in a picture, and print them as a rig file
+    Rig(rig::Options),
     /// Time the simulation and the drawing, and print the figures as JSON
     Bench(bench::Options),
     /// List every setting, with its range and default
@@ -98,6 +103,7 @@ fn main() -> ExitCode {
         Command::Record(options) => record::run(&options),
         Command::Doctor(options) => doctor::run(&options),
         Command::Inspect(options) => inspect::run(&options),
+        Command::Rig(options) => rig::run(&options),
         Command::Bench(options) => bench::run(&options),
         Command::Settings => {
             say_lines(ceetuber::settings::manual_page::markdown().trim_end());

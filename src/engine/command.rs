@@ -24,7 +24,7 @@ pub enum Command {
     SetRanges(BTreeMap<String, f32>),
     GrowOrWither,
     /// Starts or stops editing a picture's rig.
-    EditRig,
+    EditRig(Switch),
     /// It stands until a device or a slider takes over.
     Pose(Box<Pose>),
     /// It waits while the first avatar loads.

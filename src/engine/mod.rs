@@ -99,6 +99,11 @@ impl Engine {
         self.avatar.as_ref()
     }
 
+    /// For the rig editor, which zooms it after [`Self::animate`].
+    pub fn stage_mut(&mut self) -> Option<&mut crate::scene::Stage> {
+        Some(&mut self.avatar.as_mut()?.puppet.scene.stage)
+    }
+
     /// Of the avatar that the settings ask for. One that has not loaded can do nothing.
     pub fn abilities(&self) -> Abilities {
         match &self.avatar {
@@ -139,7 +144,7 @@ impl Engine {
     }
 
     fn obey(&mut self, command: Command) {
-        if !matches!(command, Command::EditRig | Command::AddCopy(_)) {
+        if !matches!(command, Command::EditRig(_) | Command::AddCopy(_)) {
             self.copies.retain(|copy| copy.pass_on(command.clone()));
         }
         match command {
@@ -148,7 +153,8 @@ impl Engine {
             Command::LearnFace => self.performer.tuner.start_learning(),
             Command::SetRanges(full_weights) => self.performer.set_ranges(full_weights),
             Command::GrowOrWither => self.performer.is_withering ^= self.settings.bloom,
-            Command::EditRig => self.is_editing_rig ^= true,
+            Command::EditRig(Switch::Toggle) => self.is_editing_rig ^= true,
+            Command::EditRig(switch) => self.is_editing_rig = switch == Switch::On,
             Command::Pose(pose) => self.performer.posted = Some(*pose),
             Command::ForAvatar(command) => self.obey_for_avatar(command),
             Command::AddCopy(copy) => self.add_copy(copy),

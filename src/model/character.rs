@@ -55,6 +55,16 @@ pub struct Expression {
     pub is_binary: bool,
     /// How it quietens blinks, gaze and the mouth, in that order.
     pub overrides: [Override; 3],
+    pub switching: Switching,
+}
+
+/// How an expression's cue gets on with the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Switching {
+    /// It switches off those that have one of these bits too.
+    pub rivals: u8,
+    /// It stays on when the expressions are cleared.
+    pub is_outfit: bool,
 }
 
 impl Expression {

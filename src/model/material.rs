@@ -19,6 +19,8 @@ pub struct Material {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shading {
     Unlit,
+    /// Unlit, with a texture that is premultiplied. The alpha of the one in [`Slot::UvMask`] cuts it out.
+    Drawn,
     Physical(Physical),
     Toon(Toon),
 }

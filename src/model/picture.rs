@@ -8,7 +8,7 @@ pub struct Picture {
     pub height: u32,
     /// sRGB, as opposed to plain numbers such as normals.
     pub holds_color: bool,
-    /// RGBA with straight alpha, largest first, down to one pixel.
+    /// RGBA, largest first, down to one pixel. Its alpha is straight, except in a drawing.
     pub levels: Vec<Vec<u8>>,
 }
 
@@ -28,6 +28,16 @@ impl Picture {
             picture.levels.push(halved(&picture.levels[level], picture.level_size(level), holds_color));
         }
         picture
+    }
+
+    /// For a drawing, whose transparent pixels then lend its edges no colour when it is filtered.
+    pub fn premultiplied(mut image: image::RgbaImage) -> Self {
+        let (to_linear, to_srgb) = (&*TO_LINEAR, &*TO_SRGB);
+        for image::Rgba([color @ .., alpha]) in image.pixels_mut().filter(|pixel| pixel[3] < 255) {
+            *color = color
+                .map(|byte| to_srgb[(usize::from(to_linear[usize::from(byte)]) * usize::from(*alpha) + 127) / 255]);
+        }
+        Self::with_mip_levels(image, true)
     }
 
     pub fn level_size(&self, level: usize) -> [u32; 2] {

@@ -73,12 +73,8 @@ impl Settling {
         let degrees = degrees_from_rotation((self.first_head.inverse() * sample.head).normalize());
         let Sample { head_metres, gaze_radians, shapes, .. } = *sample;
         self.watched.push(Seen { degrees, head_metres, gaze_radians, shapes });
-        let mut values = Vec::with_capacity(self.watched.len());
-        let mut percentile = |share: f32, part: &dyn Fn(&Seen) -> f32| {
-            values.clear();
-            values.extend(self.watched.iter().map(part));
-            let place = (share * (values.len() - 1) as f32) as usize;
-            *values.select_nth_unstable_by(place, f32::total_cmp).1
+        let percentile = |share: f32, part: &dyn Fn(&Seen) -> f32| {
+            crate::base::percentile(self.watched.iter().map(part), share).unwrap_or_default()
         };
         self.found = Seen {
             degrees: std::array::from_fn(|axis| percentile(0.5, &|seen| seen.degrees[axis])).into(),

@@ -125,11 +125,7 @@ pub fn values(pose: &Pose, mouth: Mouth, [_, sideways, down, up]: [f32; 4]) -> [
     if !mouth.has_vowels {
         add_vowels(&mut shapes, pose.vowels);
     }
-    let mut vowels = pose.vowels;
-    if !mouth.has_shapes {
-        let tracked = vowels_from(&shapes);
-        vowels = std::array::from_fn(|index| vowels[index].max(tracked[index]));
-    }
+    let vowels = if mouth.has_shapes { pose.vowels } else { vowels(pose) };
     // Each vowel is a whole mouth; more than one whole would tear it.
     let total = vowels.iter().sum::<f32>().max(1.0);
     let mut values = [0.0; DRIVER_COUNT];
@@ -139,6 +135,12 @@ pub fn values(pose: &Pose, mouth: Mouth, [_, sideways, down, up]: [f32; 4]) -> [
     values[BLINK_INDEX + 1..PARTS_INDEX].copy_from_slice(&looks);
     values[PARTS_INDEX..].copy_from_slice(&parts(&shapes));
     values
+}
+
+/// Those that are heard, and those that the tracked mouth makes.
+pub fn vowels(pose: &Pose) -> [f32; 5] {
+    let tracked = vowels_from(&pose.shapes);
+    std::array::from_fn(|index| pose.vowels[index].max(tracked[index]))
 }
 
 fn parts(shapes: &Shapes) -> [f32; Part::COUNT] {

@@ -26,7 +26,10 @@ const NAMES: [&str; 16] = [
 
 /// For each expression: whether it has an emotion's name, or reshapes both the eyelids and the mouth.
 pub fn among(expressions: &[Expression], model: &Model) -> Vec<bool> {
-    let has_name = |expression: &Expression| NAMES.iter().any(|name| expression.name.trim().eq_ignore_ascii_case(name));
+    // A picture's cues show layers, and say for themselves which they replace.
+    let has_name = |expression: &Expression| {
+        !expression.does_nothing() && NAMES.iter().any(|name| expression.name.trim().eq_ignore_ascii_case(name))
+    };
     let mut found: Vec<_> = expressions.iter().map(has_name).collect();
     if expressions.iter().zip(&found).any(|(expression, has_name)| expression.driver.is_none() && !has_name) {
         let [moves_lids, moves_mouth] = [Group::Blinks, Group::Mouth].map(|group| sharing(group, expressions, model));

@@ -79,7 +79,8 @@ impl Puppet {
     pub fn with_face(model: &Model, face: Face, staging: Staging, deformer: impl Deformer) -> Self {
         let mut cues = Cues::default();
         for (index, name) in face.choices() {
-            cues.add(name, Target::Expression { index, is_emotion: face.is_emotion(index) });
+            let switching = face.expressions()[index].switching;
+            cues.add(name, Target::Expression { index, is_emotion: face.is_emotion(index), switching });
         }
         for emote in Emote::VARIANTS.iter().filter(|emote| deformer.abilities().has_hands || !emote.needs_hands()) {
             cues.add(emote.into(), Target::Motion(Motion::Emote(*emote)));

@@ -1,6 +1,7 @@
 //! Where an avatar's head, chest and hands are, whatever its kind: for props to sit on and thrown things to hit.
 
 use super::skeleton::{Skeleton, about};
+use crate::base::percentile;
 use crate::model::{Bounds, rotation_of};
 use crate::pose::bone::Side;
 use crate::pose::emote::Carriage;
@@ -50,13 +51,6 @@ impl Seat {
         let motion = skeleton.motion(self.node);
         Affine3A::from_rotation_translation(rotation_of(&motion) * self.rotation, motion.transform_point3(self.place))
     }
-}
-
-/// The value that this share of `values` is below.
-pub fn percentile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
-    let mut values: Vec<_> = values.collect();
-    let place = (values.len().checked_sub(1)? as f32 * share) as usize;
-    Some(*values.select_nth_unstable_by(place, f32::total_cmp).1)
 }
 
 impl Mounts {

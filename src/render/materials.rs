@@ -196,7 +196,7 @@ impl GpuMaterial {
             slots.filter(|(_, texture)| texture.as_ref().is_some_and(holds)).map(|(slot, _)| 1 << slot).sum::<u32>()
         };
         let mut surface = Surface {
-            fragment: "unlit",
+            fragment: if self.source.shading == Shading::Drawn { "drawn" } else { "unlit" },
             samples,
             textures: mask(|_| true),
             transformed: if self.source.has_moving_uvs {

@@ -8,7 +8,7 @@ pub fn markdown() -> String {
         "# Settings\n\n\
          The dialog shows only the settings that apply. The key is the name for `--set`, presets and obs-websocket.\n\
          A number out of range is clamped, and a value of the wrong type reads as the default.\n\
-         Slots 2 to 16, props 2 to 8 and parts of the face 2 to 7 have the settings of the first, with their own number in the key.\n\
+         Slots and states 2 to 16, props 2 to 8 and parts of the face 2 to 7 have the settings of the first, with their own number in the key.\n\
          `ceetuber settings` prints this page from the settings table.\n",
     );
     for group in TABLE.chunk_by(|a, b| a.group == b.group) {

@@ -15,6 +15,8 @@ pub const FORMAT_VERSION: u64 = 1;
 
 pub const SLOTS: usize = 16;
 pub const PROPS: usize = 8;
+/// Of a picture, chosen one by one. A folder may have more.
+pub const STATES: usize = 16;
 pub const FACE_PARTS: usize = FacePart::None as usize;
 
 #[derive(Debug, thiserror::Error)]

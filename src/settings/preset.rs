@@ -10,7 +10,7 @@ use std::path::Path;
 const MAX_BYTES: u64 = 1 << 20;
 
 /// They belong to the picture of `picture_path`, and would not fit another.
-const PICTURE_COMPANIONS: [&str; 2] = ["talking_path", "blinking_path"];
+const PICTURE_COMPANIONS: [&str; 3] = ["talking_path", "blinking_path", "talking_blinking_path"];
 
 #[derive(Serialize, Deserialize)]
 struct PresetFile {

@@ -18,7 +18,7 @@ const MAX_SETUPS: usize = 500;
 #[serde(default)]
 pub struct Switched {
     pub expressions: Vec<String>,
-    /// Parts that are hidden, and props that are put away.
+    /// Parts that are hidden, props that are put away, and a picture's costumes that are on.
     pub outfit: Vec<String>,
 }
 
@@ -60,7 +60,7 @@ impl Switched {
 pub fn identity(settings: &Settings) -> String {
     let path = match settings.avatar {
         AvatarKind::Model => typed_path(&settings.model_path),
-        AvatarKind::Picture => typed_path(&settings.picture_path),
+        AvatarKind::Picture => typed_path(&settings.picture_path).or(typed_path(&settings.picture_folder)),
         _ => None,
     };
     let kind = super::spec::to_value(&settings.avatar);

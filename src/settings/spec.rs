@@ -28,6 +28,9 @@ pub struct Abilities {
     pub has_first_person_view: bool,
     /// Boxes that the user can drag say where its face is.
     pub has_boxes: bool,
+    /// It is a picture that hops with speech.
+    pub bounces: bool,
+    pub has_swinging_layers: bool,
     /// It has hips and a head, so it can play clips.
     pub is_humanoid: bool,
     /// Or something else to wave with.

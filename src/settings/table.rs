@@ -4,7 +4,8 @@
 
 use super::spec::Unit::*;
 use super::spec::{Color, Kind, Situation, Spec, choices, numbered, settings, slider};
-use super::{FACE_PARTS, PROPS, SLOTS};
+use super::{FACE_PARTS, PROPS, SLOTS, STATES};
+use crate::base::files::{has_extension, typed_path};
 
 choices! {
     AvatarKind { Ghost = "ghost", Rectangle = "rectangle", Model = "model", Picture = "picture", Sketch = "sketch", None = "none" }
@@ -61,15 +62,21 @@ numbered!(PropSettings in props as "prop" {
     roll "_roll": f32 = 0.0, AROUND, prop;
 });
 
+numbered!(StatePictures in states as "state" {
+    path "_path": String = String::new(), Kind::PictureFile, next_state;
+    talking_path "_talking_path": String = String::new(), Kind::PictureFile, state;
+    blinking_path "_blinking_path": String = String::new(), Kind::PictureFile, state;
+    talking_blinking_path "_talking_blinking_path": String = String::new(), Kind::PictureFile, state;
+});
+
 // key: type = default, kind, when the dialog shows it;
 settings! {
     Avatar {
         avatar: AvatarKind = AvatarKind::Ghost, AvatarKind::KIND, always;
         model_path: String = String::new(), Kind::ModelFile, |s| s.avatar == AvatarKind::Model;
         picture_path: String = String::new(), Kind::PictureFile, picture;
-        talking_path: String = String::new(), Kind::PictureFile, picture;
-        blinking_path: String = String::new(), Kind::PictureFile, picture;
         picture_rigs: String = String::new(), Kind::Text, |_| false;
+        layer_roles: String = String::new(), Kind::Text, |_| false;
         avatar_setups: String = String::new(), Kind::Text, |_| false;
         switched_cues: String = String::new(), Kind::Text, |_| false;
         calibration: String = String::new(), Kind::Text, |_| false;
@@ -82,6 +89,15 @@ settings! {
         rest_clip: String = String::new(), Kind::Clip, |s| s.avatar == AvatarKind::Model && s.rest_pose == RestPose::Clip;
         bloom: bool = false, Kind::Switch, always;
     }
+    Set {
+        picture_folder: String = String::new(), Kind::Folder, set;
+        talking_path: String = String::new(), Kind::PictureFile, main_state;
+        blinking_path: String = String::new(), Kind::PictureFile, main_state;
+        talking_blinking_path: String = String::new(), Kind::PictureFile, main_state;
+        talk_bounce: f32 = 50.0, slider(0.0, 150.0, 1.0, Percent), |s| picture(s) && s.abilities.bounces;
+        talk_shake: f32 = 0.0, slider(0.0, 150.0, 1.0, Percent), picture;
+        silent_dim: f32 = 0.0, slider(0.0, 90.0, 1.0, Percent), picture;
+    } + states: [StatePictures; STATES]
     Bloom {
         bloom_flowers: u32 = 70, Kind::Integer { min: 0, max: 2000, unit: Plain }, |s| s.bloom;
         bloom_speed: f32 = 1.0, slider(0.4, 4.0, 0.05, Times), |s| s.bloom;
@@ -177,9 +193,9 @@ settings! {
         hat_gain: f32 = 1.0, GAIN, hat;
     }
     Physics {
-        spring_strength: f32 = 100.0, slider(0.0, 150.0, 1.0, Percent), humanoid;
-        wind: f32 = 0.0, slider(0.0, 100.0, 1.0, Percent), humanoid;
-        wind_around: f32 = -70.0, AROUND, humanoid;
+        spring_strength: f32 = 100.0, slider(0.0, 150.0, 1.0, Percent), hair;
+        wind: f32 = 0.0, slider(0.0, 100.0, 1.0, Percent), hair;
+        wind_around: f32 = -70.0, AROUND, hair;
         gravity: f32 = 9.8, slider(0.0, 30.0, 0.1, MetresPerSecondSquared), rigged;
         air_damping: f32 = 1.5, slider(0.0, 20.0, 0.1, PerSecond), rigged;
         pom_stiffness: f32 = 30.0, slider(0.0, 2000.0, 1.0, PerSecondSquared), pom;
@@ -205,8 +221,8 @@ settings! {
     }
     Cues {
         clips_folder: String = String::new(), Kind::Folder, humanoid;
-        default_expression: String = String::new(), Kind::Expression, |s| s.is_solid();
-        expression_fade_ms: f32 = 150.0, slider(0.0, 2000.0, 10.0, Milliseconds), |s| s.is_solid();
+        default_expression: String = String::new(), Kind::Expression, expressive;
+        expression_fade_ms: f32 = 150.0, slider(0.0, 2000.0, 10.0, Milliseconds), expressive;
         pad_expressions: bool = false, Kind::Switch, |s| something(s) && s.input != InputKind::Controller;
     } + slots: [Slot; SLOTS]
     Props {} + props: [PropSettings; PROPS]
@@ -342,4 +358,33 @@ fn sketch(settings: &Situation) -> bool {
 
 fn picture(settings: &Situation) -> bool {
     settings.avatar == AvatarKind::Picture
+}
+
+/// A file with layers or sprites has all that it needs in it.
+fn set(settings: &Situation) -> bool {
+    let has_layers = |path: std::path::PathBuf| has_extension(&path, &["psd", "psb", "ora", "save"]);
+    picture(settings) && !typed_path(&settings.picture_path).is_some_and(has_layers)
+}
+
+/// With only a folder chosen, the state to start in is one of its own.
+fn main_state(settings: &Situation) -> bool {
+    set(settings) && (settings.picture_folder.is_empty() || !settings.picture_path.is_empty())
+}
+
+fn state(settings: &Situation) -> bool {
+    set(settings) && !settings.states[settings.index].path.is_empty()
+}
+
+/// Those that are in use, and the first that is free.
+fn next_state(settings: &Situation) -> bool {
+    let first_free = settings.states.iter().position(|state| state.path.is_empty());
+    state(settings) || (set(settings) && first_free == Some(settings.index))
+}
+
+fn hair(settings: &Situation) -> bool {
+    humanoid(settings) || (picture(settings) && settings.abilities.has_swinging_layers)
+}
+
+fn expressive(settings: &Situation) -> bool {
+    settings.is_solid() || (picture(settings) && settings.abilities.expression_count > 0)
 }

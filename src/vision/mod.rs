@@ -2,8 +2,8 @@
 
 pub mod crop;
 mod detector;
+pub mod drawn_face;
 pub mod face;
-pub mod face_mesh;
 pub mod network;
 pub mod people;
 pub mod runner;

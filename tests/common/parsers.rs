@@ -1,6 +1,8 @@
 //! Each of our parsers, fed any bytes, and what must hold afterwards. `scripts/fuzz` and the tests both call these.
 
-use ceetuber::avatars::picture::boxes::{Boxes, StoredRigs};
+use ceetuber::avatars::picture::rig::boxes::Boxes;
+use ceetuber::avatars::picture::stored::{StoredRigs, StoredRoles};
+use ceetuber::avatars::picture::{Drawing, WholeFormat};
 use ceetuber::input::phone::address::SenderRule;
 use ceetuber::input::phone::channel::Channel;
 use ceetuber::input::{capture, simulated};
@@ -73,12 +75,38 @@ pub fn rig(bytes: &[u8]) {
 
 /// A picture's rig, as a file and as a source stores it.
 pub fn boxes(bytes: &[u8]) {
-    let stored =
-        StoredRigs::parse(&ceetuber::base::files::text(bytes)).ok().and_then(|rigs| rigs.of("me.png".as_ref()));
+    let text = ceetuber::base::files::text(bytes);
+    StoredRoles::parse(&text).ok();
+    let stored = StoredRigs::parse(&text).ok().and_then(|rigs| rigs.of("me.png".as_ref())?.checked().ok());
     for boxes in Boxes::parse(bytes).ok().into_iter().chain(stored) {
         let face = boxes.face_reference(1.5).area;
         assert!(face.min().is_finite() && face.size().is_finite() && face.size().min_element() > 0.0);
     }
+}
+
+/// A PSD, an OpenRaster file or a PNGTuber Plus avatar, and a file's name in a set.
+pub fn layers(bytes: &[u8]) {
+    let name = String::from_utf8_lossy(&bytes[..bytes.len().min(100)]);
+    assert!(ceetuber::avatars::picture::set::folder::read_name(&name).variation.is_none_or(|variation| variation < 4));
+    let format = match bytes {
+        [b'8', ..] => WholeFormat::Psd,
+        [b'P', ..] => WholeFormat::OpenRaster,
+        _ => WholeFormat::PngTuberPlus,
+    };
+    // With boxes, no time goes on looking for a face.
+    let boxes = Boxes::parse(include_bytes!("../data/version-1/fox.rig.json")).ok();
+    let Ok((model, puppet)) = Drawing::of_file(&ROBOT_FOLDER.join("me")).load_bytes(format, bytes.into(), boxes) else {
+        return;
+    };
+    let mut indices = model.primitives.iter().flat_map(|primitive| &primitive.indices);
+    assert!(indices.all(|index| (*index as usize) < model.vertices.len()));
+    assert!(model.vertices.iter().all(|vertex| vertex.position.is_finite()));
+    assert!(model.morphs.iter().flat_map(|morph| &morph.deltas).all(|delta| delta.position.is_finite()));
+    let avatar = perform(puppet).scene.avatar;
+    assert!(
+        avatar.palette.iter().all(|matrix| matrix.is_finite())
+            && avatar.morph_weights.iter().all(|weight| weight.is_finite())
+    );
 }
 
 /// And what a source stores of its other avatars.

@@ -167,7 +167,7 @@ fn a_copy_starts_as_its_original_is_and_gets_its_commands_even_while_loading() {
 fn thousands_of_one_name_are_numbered_and_a_blank_name_is_not_the_default_expression() {
     let mut cues = Cues::default();
     for (index, name) in ["", "a 3"].into_iter().chain(["a"; 3000]).enumerate() {
-        cues.add(name, Target::Expression { index, is_emotion: false });
+        cues.add(name, Target::Expression { index, is_emotion: false, switching: Default::default() });
     }
     let listed = cues.list();
     assert_eq!([2, 3, 4, 3001].map(|at| &*listed[at].name), ["a", "a 2", "a 4", "a 3001"]);

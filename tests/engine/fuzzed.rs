@@ -6,6 +6,7 @@ use crate::common::parsers;
 fn what_the_fuzzers_found_stays_mended() {
     let parsers = [
         ("boxes", parsers::boxes as fn(&[u8])),
+        ("layers", parsers::layers),
         ("model", parsers::model),
         ("packets", parsers::packets),
         ("preset", parsers::preset),

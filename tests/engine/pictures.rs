@@ -1,30 +1,36 @@
 //! Picture avatars, judged by what is drawn.
 
-use crate::common::pictures::{difference, draw};
-use crate::common::{assert_near, corpus, settings};
+use crate::common::pictures::{difference, draw, draw_scene};
+use crate::common::{assert_near, settings};
 use crate::pose::turned;
 use ceetuber::avatars::picture::Portrait;
-use ceetuber::avatars::picture::boxes::{Area, Boxes, StoredRigs};
-use ceetuber::avatars::picture::editor::Drag;
+use ceetuber::avatars::picture::rig::boxes::{Area, Boxes};
+use ceetuber::avatars::picture::stored::StoredRigs;
 use ceetuber::avatars::recipe;
+use ceetuber::model::Model;
 use ceetuber::pose::{Pose, Shape};
-use glam::Vec2;
+use ceetuber::puppet::Puppet;
+use ceetuber::scene::camera::Reframe;
+use ceetuber::settings::Settings;
+use glam::{Mat4, Vec2, Vec3};
 use image::{ImageEncoder, Rgba, RgbaImage, imageops};
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-const SKIN: [u8; 4] = [240, 200, 160, 255];
-const IRIS: [u8; 4] = [20, 60, 220, 255];
+pub const SKIN: [u8; 4] = [240, 200, 160, 255];
+pub const IRIS: [u8; 4] = [20, 60, 220, 255];
 
-const BOXES: Boxes = Boxes {
+pub const BOXES: Boxes = Boxes {
     left_eye: Area { x: 0.55, y: 0.35, width: 0.1, height: 0.1 },
     right_eye: Area { x: 0.35, y: 0.35, width: 0.1, height: 0.1 },
     mouth: Area { x: 0.42, y: 0.56, width: 0.16, height: 0.04 },
     body: Area { x: 0.3, y: 0.75, width: 0.4, height: 0.25 },
+    tilt_degrees: 0.0,
+    mouth_open: None,
 };
 
 /// A round face on a body, 400 pixels square, with black under what is transparent.
-fn drawing() -> RgbaImage {
+pub fn drawing() -> RgbaImage {
     RgbaImage::from_fn(400, 400, |x, y| {
         let point = Vec2::new(x as f32, y as f32) / 400.0;
         Rgba(match () {
@@ -38,19 +44,28 @@ fn drawing() -> RgbaImage {
     })
 }
 
-struct Studio(tempfile::TempDir);
+pub struct Studio(tempfile::TempDir);
 
 impl Studio {
     /// With the drawing and its rig as `me.png`.
-    fn new() -> Self {
+    pub fn new() -> Self {
         let studio = Self(tempfile::tempdir().unwrap());
         drawing().save(studio.0.path().join("me.png")).unwrap();
         BOXES.write(&studio.0.path().join("me.rig.json")).unwrap();
         studio
     }
 
-    fn settings(&self, mut values: Value) -> ceetuber::settings::Settings {
-        for (key, value) in values.as_object_mut().unwrap().iter_mut().filter(|(key, _)| key.ends_with("_path")) {
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn settings(&self, mut values: Value) -> Settings {
+        for (key, value) in values
+            .as_object_mut()
+            .unwrap()
+            .iter_mut()
+            .filter(|(key, _)| key.ends_with("_path") || key.ends_with("_folder"))
+        {
             *value = json!(self.0.path().join(value.as_str().expect(key)));
         }
         values["avatar"] = "picture".into();
@@ -59,18 +74,59 @@ impl Studio {
         settings(values)
     }
 
-    fn draw(&self, values: Value, pose: Pose) -> RgbaImage {
+    pub fn draw(&self, values: Value, pose: Pose) -> RgbaImage {
         let settings = self.settings(values);
         draw(recipe(&settings).load().unwrap(), &settings, [pose; 60])
     }
 
-    fn refusal(&self, values: Value) -> String {
+    pub fn refusal(&self, values: Value) -> String {
         recipe(&self.settings(values)).load().err().unwrap().to_string()
     }
 }
 
+pub fn settings_for(picture: &Path) -> Settings {
+    settings(json!({ "avatar": "picture", "picture_path": picture, "talk_bounce": 0 }))
+}
+
+pub fn load(picture: &Path) -> (Model, Puppet) {
+    recipe(&settings_for(picture)).load().unwrap()
+}
+
+pub fn portrait(puppet: &Puppet) -> &Portrait {
+    puppet.deformer_as().unwrap()
+}
+
+/// With each of the canvas's pixels on one of the picture's, after the cues and a second of the pose.
+pub fn on_canvas(settings: &Settings, cues: &[&str], pose: Pose) -> RgbaImage {
+    let (model, mut puppet) = recipe(settings).load().unwrap();
+    puppet.apply(settings);
+    for cue in cues {
+        assert!(puppet.cues.list().iter().any(|known| known.name == *cue), "there is no cue {cue}");
+        puppet.cues.switch(cue, Default::default(), None);
+    }
+    for _ in 0..60 {
+        puppet.step(&pose, settings, 1.0 / 60.0);
+    }
+    let (layout, stage) = (portrait(&puppet).layout, &mut puppet.scene.stage);
+    stage.size_pixels = layout.size.as_uvec2();
+    stage.reframe = Reframe::NONE;
+    stage.camera.clip_from_model =
+        Mat4::from_translation(Vec3::Z / 2.0) * Mat4::from_scale(Vec3::new(2.0 / layout.aspect, 2.0, 0.1));
+    draw_scene(vec![model], puppet.scene)
+}
+
+/// How many pixels differ by more than `steps` of 255, over white or in their alpha.
+pub fn unlike(a: &RgbaImage, b: &RgbaImage, steps: f32) -> usize {
+    assert_eq!(a.dimensions(), b.dimensions());
+    let seen = |pixel: &Rgba<u8>| {
+        let color = glam::Vec4::from(pixel.0.map(f32::from));
+        ((color - 255.0) * color.w / 255.0).with_w(color.w)
+    };
+    a.pixels().zip(b.pixels()).filter(|(a, b)| !seen(a).abs_diff_eq(seen(b), steps)).count()
+}
+
 /// How many pixels are of the colour, and their mean place.
-fn patch(picture: &RgbaImage, color: [u8; 4]) -> (f32, Vec2) {
+pub fn patch(picture: &RgbaImage, color: [u8; 4]) -> (f32, Vec2) {
     let is_it = |pixel: &Rgba<u8>| pixel.0.iter().zip(color).all(|(a, b)| a.abs_diff(b) < 30);
     let places: Vec<_> = picture
         .enumerate_pixels()
@@ -80,7 +136,7 @@ fn patch(picture: &RgbaImage, color: [u8; 4]) -> (f32, Vec2) {
     (places.len() as f32, places.iter().sum::<Vec2>() / places.len() as f32)
 }
 
-fn with(shapes: &[Shape]) -> Pose {
+pub fn with(shapes: &[Shape]) -> Pose {
     let mut pose = Pose::default();
     for shape in shapes {
         pose.shapes[*shape] = 1.0;
@@ -89,22 +145,33 @@ fn with(shapes: &[Shape]) -> Pose {
 }
 
 #[test]
-fn at_rest_the_layers_add_up_to_the_picture() {
-    let fox = image::open(ceetuber::base::files::data_folder().join("examples/fox/fox.png")).unwrap().into_rgba8();
-    let settings = settings(json!({ "avatar": "picture", "width": 1200, "height": 1200 }));
-    let (model, mut puppet) = recipe(&settings).load().unwrap();
-    puppet.apply(&settings);
-    // The picture is one metre square, about the origin.
-    let [low, high] = [Vec2::new(-0.5, 0.5), Vec2::new(0.5, -0.5)]
-        .map(|corner| puppet.scene.stage.to_source_pixels(corner.extend(0.0)));
-    let drawn = draw((model, puppet), &settings, [Pose::default()]);
-    let expected = RgbaImage::from_fn(1200, 1200, |x, y| {
-        let point = (Vec2::new(x as f32, y as f32) + 0.5 - low) / (high - low);
-        imageops::sample_bilinear(&fox, point.x, point.y).unwrap_or(Rgba([0; 4]))
-    });
-    let face = |picture: &RgbaImage| imageops::crop_imm(picture, 380, 440, 440, 400).to_image();
-    let (mean, worst) = difference(&face(&drawn), &face(&expected));
-    assert!(mean < 0.3 && worst < 6.0, "mean {mean}, 99th percentile {worst}");
+fn at_rest_the_picture_is_the_artist_s() {
+    let studio = Studio::new();
+    for path in [ceetuber::base::files::data_folder().join("examples/fox/fox.png"), studio.path("me.png")] {
+        let drawn = on_canvas(&settings_for(&path), &[], Pose::default());
+        assert_eq!(unlike(&drawn, &image::open(path).unwrap().into_rgba8(), 1.5), 0);
+    }
+}
+
+#[test]
+fn a_mouth_that_is_drawn_open_shuts_at_rest_and_opens_with_speech() {
+    let (studio, red) = (Studio::new(), [170, 30, 50, 255]);
+    let mouth = Area { x: 0.42, y: 0.53, width: 0.16, height: 0.11 };
+    let mut picture = drawing();
+    for (x, y, pixel) in picture.enumerate_pixels_mut() {
+        if mouth.local(Vec2::new(x as f32, y as f32) / 400.0).length() < 1.0 {
+            pixel.0 = red;
+        }
+    }
+    picture.save(studio.path("me.png")).unwrap();
+    Boxes { mouth, ..BOXES }.write(&studio.path("me.rig.json")).unwrap();
+    let shown =
+        |pose| patch(&on_canvas(&settings_for(&studio.path("me.png")), &[], pose), red).0 / patch(&picture, red).0;
+    assert!(shown(Pose::default()) < 0.15);
+    assert!(shown(Pose { vowels: [1.0, 0.0, 0.0, 0.0, 0.0], ..Pose::default() }) > 0.9);
+
+    Boxes { mouth, mouth_open: Some(false), ..BOXES }.write(&studio.path("me.rig.json")).unwrap();
+    assert_eq!(shown(Pose::default()), 1.0, "the user has the last word");
 }
 
 #[test]
@@ -188,53 +255,6 @@ fn a_jpeg_is_turned_as_its_exif_says() {
 }
 
 #[test]
-fn talking_and_blinking_pictures_take_turns_and_combine() {
-    let (studio, green, red) = (Studio::new(), [0, 200, 0, 255], [220, 0, 0, 255]);
-    for (name, from, to) in [("talk.png", [40, 20, 20, 255], green), ("blink.png", IRIS, red)] {
-        let mut picture = drawing();
-        for pixel in picture.pixels_mut().filter(|pixel| pixel.0 == from) {
-            pixel.0 = to;
-        }
-        picture.save(studio.0.path().join(name)).unwrap();
-    }
-    let shown = |shapes: &[Shape]| {
-        let picture = studio.draw(
-            json!({ "picture_path": "me.png", "talking_path": "talk.png", "blinking_path": "blink.png" }),
-            with(shapes),
-        );
-        [IRIS, green, red].map(|color| patch(&picture, color).0 > 30.0)
-    };
-    assert_eq!(shown(&[]), [true, false, false]);
-    assert_eq!(shown(&[Shape::JawOpen]), [true, true, false]);
-    assert_eq!(shown(&[Shape::JawOpen, Shape::EyeBlinkLeft, Shape::EyeBlinkRight]), [false, true, true]);
-}
-
-#[test_with::env(CEETUBER_CORPUS)]
-#[test]
-fn a_photo_is_rigged_by_the_detector_and_anything_else_by_a_guess() {
-    let portrait = |path: &Path| {
-        let (_, puppet) = recipe(&settings(json!({ "avatar": "picture", "picture_path": path }))).load().unwrap();
-        puppet.deformer_as::<Portrait>().map(|portrait| (portrait.layout.boxes, portrait.is_guessed)).unwrap()
-    };
-    let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
-    for (width, height) in [(1, 1), (3, 900), (900, 3), (300, 200)] {
-        RgbaImage::from_pixel(width, height, Rgba(SKIN)).save(&file).unwrap();
-        assert!(portrait(file.path()).1);
-    }
-    let path = corpus("photos/astronaut.png");
-    let reference: Value = serde_json::from_str(include_str!("../data/mediapipe_faces.json")).unwrap();
-    let irises: [Vec2; 2] = serde_json::from_value(reference[0]["irises"].clone()).unwrap();
-    let (boxes, is_guessed) = portrait(&path);
-    assert!(
-        !is_guessed
-            && [boxes.left_eye, boxes.right_eye]
-                .iter()
-                .zip(irises)
-                .all(|(eye, iris)| eye.local(iris / 512.0).length() < 0.5)
-    );
-}
-
-#[test]
 fn bad_pictures_and_rigs_are_refused_with_their_cause() {
     let studio = Studio::new();
     let write = |name: &str, bytes: &[u8]| std::fs::write(studio.0.path().join(name), bytes).unwrap();
@@ -242,13 +262,20 @@ fn bad_pictures_and_rigs_are_refused_with_their_cause() {
     write("cut.png", &std::fs::read(studio.0.path().join("me.png")).unwrap()[..900]);
     write("notes.png", b"hello");
     assert!(
-        ["cut.png", "notes.png"].iter().all(|name| refusal(name).contains("is not a readable PNG, JPEG, WebP or BMP"))
+        ["cut.png", "notes.png"]
+            .iter()
+            .all(|name| refusal(name).contains("is not a readable PNG, JPEG, WebP, GIF or BMP"))
     );
     image::GrayImage::new(8193, 1).save(studio.0.path().join("long.png")).unwrap();
     assert!(refusal("long.png").contains("8193 by 1 pixels, and the limit is 8192"));
     RgbaImage::new(9, 9).save(studio.0.path().join("clear.png")).unwrap();
     assert!(refusal("clear.png").contains("wholly transparent"));
-    assert!(studio.refusal(json!({ "picture_path": "me.png", "talking_path": "clear.png" })).contains("another size"));
+    for (name, told) in
+        [("me.model3.json", "Live2D"), ("me.INP", "Inochi2D"), ("me.veado", "veadotube"), ("me.pngRemix", "Remix")]
+    {
+        write(name, b"");
+        assert!(refusal(name).contains(told) && refusal(name).contains("; "), "{}", refusal(name));
+    }
 
     let rig = std::fs::read_to_string(studio.0.path().join("me.rig.json")).unwrap();
     for (from, to, cause) in [
@@ -267,29 +294,6 @@ fn the_face_reference_comes_from_the_boxes() {
     assert!(face.between_eyes.abs_diff_eq(Vec2::new(0.5, 0.4), 1e-6));
     assert_near(face.area.width, 2.5 * 0.2, 1e-6);
     assert!(face.area.y < BOXES.left_eye.y && face.area.point(Vec2::Y).y > 0.6);
-}
-
-#[test]
-fn a_drag_moves_a_box_or_its_edges_and_each_picture_keeps_its_own_rig() {
-    let dragged = |from: [f32; 2], to: [f32; 2]| {
-        let mut drag = Drag::start(BOXES, from.into(), Vec2::splat(0.01))?;
-        drag.move_to(to.into());
-        Some(drag.boxes)
-    };
-    let corners = |area: Area| [area.min(), area.point(Vec2::ONE)].map(|corner| (corner * 100.0).round().to_array());
-    assert_eq!(corners(dragged([0.6, 0.4], [0.7, 0.3]).unwrap().left_eye), [[65.0, 25.0], [75.0, 35.0]]);
-    assert_eq!(corners(dragged([0.35, 0.45], [0.3, 0.5]).unwrap().right_eye), [[30.0, 35.0], [45.0, 50.0]]);
-    assert_eq!(corners(dragged([0.7, 0.9], [5.0, 0.1]).unwrap().body), [[30.0, 75.0], [100.0, 100.0]]);
-    assert_eq!(dragged([0.1, 0.1], [0.2, 0.2]), None);
-}
-
-#[test]
-fn a_click_changes_no_box() {
-    let mut drag = Drag::start(BOXES, Vec2::new(0.7, 0.9), Vec2::splat(0.01)).unwrap();
-    drag.move_to(Vec2::new(0.7, 0.9));
-    assert_eq!(drag.changed_boxes(), None);
-    drag.move_to(Vec2::new(0.699, 0.9));
-    assert!(drag.changed_boxes().is_some());
 }
 
 #[test]

@@ -63,7 +63,8 @@ fn a_version_1_rig_moves_its_model() {
 
 #[test]
 fn a_version_1_picture_rig_opens_as_a_file_and_as_a_setting() {
-    use ceetuber::avatars::picture::boxes::{Area, Boxes, StoredRigs};
+    use ceetuber::avatars::picture::rig::boxes::{Area, Boxes};
+    use ceetuber::avatars::picture::stored::StoredRigs;
     let file = Boxes::read(&version_1("fox.rig.json")).unwrap();
     assert_eq!(file.mouth, Area { x: 0.44, y: 0.598, width: 0.12, height: 0.04 });
     let setting = std::fs::read_to_string(version_1("picture_rigs.json")).unwrap();

@@ -24,6 +24,7 @@ pub enum Button {
     TryCue,
     Clear,
     Throw,
+    CorrectLayer,
     EditRig,
     ResetRig,
     ExportRig,
@@ -59,7 +60,8 @@ fn act(source: &Arc<Source>, dialog: &Properties, button: Button) {
         Button::ReleasePhone => command(Command::ReleasePhone),
         Button::LearnFace => command(Command::LearnFace),
         Button::ForgetFace => command(Command::SetRanges(Default::default())),
-        Button::EditRig => command(Command::EditRig),
+        Button::EditRig => command(Command::EditRig(Switch::Toggle)),
+        Button::CorrectLayer => tell(source, Some((dialog, "layer_result")), super::layers::correct(source)),
         Button::TryCue => {
             command(
                 AvatarCommand::Cue { name: super::cues::to_try(source), switch: Switch::Toggle, seconds: None }.into(),

@@ -20,7 +20,7 @@ pub fn add_trying(group: &Properties) {
 }
 
 pub fn to_try(source: &Source) -> String {
-    source.handle.with_data(|data| Some(data.get(TO_TRY)?.as_str()?.to_owned())).unwrap_or_default()
+    source.chosen(TO_TRY)
 }
 
 fn label(cue: &Listed) -> String {

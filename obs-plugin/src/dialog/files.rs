@@ -3,7 +3,7 @@
 use crate::obs::source_names;
 use crate::settings_data;
 use crate::source::Source;
-use ceetuber::avatars::picture::boxes::Boxes;
+use ceetuber::avatars::picture::rig::boxes::Boxes;
 use ceetuber::base::files::typed_path;
 use ceetuber::base::text::Message;
 use ceetuber::settings::{Settings, preset};
@@ -25,7 +25,7 @@ impl Request {
     }
 }
 
-fn failed(cause: impl std::fmt::Display) -> Message {
+pub fn failed(cause: impl std::fmt::Display) -> Message {
     Message::new("preset.failed").with("cause", cause)
 }
 

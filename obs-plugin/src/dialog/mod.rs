@@ -5,6 +5,7 @@
 mod buttons;
 mod cues;
 mod files;
+mod layers;
 mod notices;
 
 use crate::obs::locale::{say, word};
@@ -43,6 +44,7 @@ pub fn build(source: Option<&Source>) -> Properties {
         }
         dialog.group(specs[0].group, &say(&specs[0].group_label()), group);
         if specs[0].group == "Avatar" {
+            dialog.group("Layers", &word("group.layers"), layers::group()).set_visible(false);
             dialog.group("Rig", &word("group.rig"), rig_group());
         }
     }
@@ -100,7 +102,10 @@ fn add_control(group: &Properties, spec: &Spec, source: Option<&Source>) {
         Kind::Color => group.color(key, label),
         Kind::Text => group.text(key, label),
         Kind::ModelFile => group.file(key, label, FileUse::Open, &word("model_path.filter")),
-        Kind::PictureFile => group.file(key, label, FileUse::Open, &word("picture_path.filter")),
+        Kind::PictureFile if key == "picture_path" => {
+            group.file(key, label, FileUse::Open, &word("picture_path.filter"))
+        }
+        Kind::PictureFile => group.file(key, label, FileUse::Open, &word("talking_path.filter")),
         Kind::PropFile => group.file(key, label, FileUse::Open, &word("prop_n_path.filter")),
         Kind::Folder => group.file(key, label, FileUse::Folder, ""),
         Kind::AudioSource | Kind::VideoSource | Kind::Cue | Kind::Expression | Kind::Clip => group.list(key, label),
@@ -146,6 +151,9 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
         dialog.find("forget_face").set_visible(settings.tracks_face() && !snapshot.calibration.full_weights.is_empty());
         cues::refresh(dialog, snapshot, settings, &source.map(cues::to_try).unwrap_or_default());
         notices::refresh(dialog, snapshot, settings);
+        if let Some(source) = source {
+            layers::refresh(dialog, source, snapshot);
+        }
     }
 }
 

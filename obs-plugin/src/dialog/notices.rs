@@ -55,7 +55,7 @@ fn credit(credit: &Credit) -> Message {
 
 fn rig_advice(snapshot: &Snapshot) -> Vec<Message> {
     let mut advice = Vec::new();
-    if snapshot.avatar.are_boxes_guessed {
+    if snapshot.avatar.picture.as_ref().is_some_and(|facts| facts.wants_boxes) {
         advice.push(Message::new("status.rig_guessed"));
     }
     if snapshot.is_editing_rig {

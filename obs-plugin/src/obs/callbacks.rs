@@ -134,6 +134,25 @@ unsafe extern "C" fn mouse_move<S: SourceType>(
     }
 }
 
+unsafe extern "C" fn mouse_wheel<S: SourceType>(
+    instance: *mut c_void,
+    event: *const sys::obs_mouse_event,
+    _: i32,
+    up: i32,
+) {
+    // SAFETY: as for `mouse_click`.
+    unsafe {
+        with_source::<S, _>(instance, "mouse_wheel", (), |source| {
+            source.mouse(Mouse::Wheel(up), [(*event).x, (*event).y].into())
+        });
+    }
+}
+
+unsafe extern "C" fn focus<S: SourceType>(instance: *mut c_void, has_focus: bool) {
+    // SAFETY: OBS passes our data.
+    unsafe { with_source::<S, _>(instance, "focus", (), |source| source.focus(has_focus)) }
+}
+
 unsafe extern "C" fn missing_files<S: SourceType>(instance: *mut c_void) -> *mut sys::obs_missing_files_t {
     unsafe extern "C" fn relink<S: SourceType>(instance: *mut c_void, path: *const c_char, setting: *mut c_void) {
         // SAFETY: for a source's file OBS passes that source's data, a C string, and the number given below.
@@ -186,6 +205,8 @@ pub fn register<S: SourceType>() {
         video_render: Some(video_render::<S>),
         mouse_click: Some(mouse_click::<S>),
         mouse_move: Some(mouse_move::<S>),
+        mouse_wheel: Some(mouse_wheel::<S>),
+        focus: Some(focus::<S>),
         missing_files: Some(missing_files::<S>),
         ..Default::default()
     };

@@ -10,12 +10,14 @@ use serde_json::Value;
 use std::ffi::CStr;
 use std::sync::Arc;
 
-/// The left button, in the Interact window.
+/// The left button and the wheel, in the Interact window.
 #[derive(Clone, Copy)]
 pub enum Mouse {
     Down,
     Move,
     Up,
+    /// In eighths of a degree, away from the user.
+    Wheel(i32),
 }
 
 /// OBS calls these from any of its threads, and several at once. Where the source is `None`, it asks about the kind.
@@ -41,6 +43,8 @@ pub trait SourceType: Send + Sync + Sized {
     fn tick(&self, elapsed_seconds: f32);
     fn render(&self, graphics: &Graphics);
     fn mouse(&self, event: Mouse, pixel: IVec2);
+    /// Of the Interact window.
+    fn focus(&self, has_focus: bool);
     /// Each with a number, by which it is relinked.
     fn missing_files(&self) -> Vec<(usize, String)>;
     fn relink(&self, file: usize, path: &str);

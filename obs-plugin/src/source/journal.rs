@@ -35,7 +35,7 @@ impl Journal {
             lines.push(format!("following {} at {address}", protocol.wire_format().name()));
         }
         if let Some(avatar) = engine.avatar()
-            && avatar.puppet.deformer_as::<Portrait>().is_some_and(|portrait| portrait.is_guessed)
+            && avatar.puppet.deformer_as::<Portrait>().is_some_and(|portrait| portrait.facts.wants_boxes)
         {
             lines.push(Message::new("status.rig_guessed").to_string());
         }

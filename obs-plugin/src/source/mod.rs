@@ -17,7 +17,7 @@ mod webcam;
 use crate::handover::{self, Painter};
 use crate::obs::data::Data;
 use crate::obs::graphics::Graphics;
-use crate::obs::{self, Mouse, SourceHandle};
+use crate::obs::{self, SourceHandle};
 use crate::settings_data;
 use ceetuber::base::faults;
 use ceetuber::engine::Engine;
@@ -26,7 +26,7 @@ use ceetuber::engine::cue_board::CueBoard;
 use ceetuber::output::relay::routes::Post;
 use ceetuber::output::requests::{Refusal, Request};
 use ceetuber::settings::{Settings, setups};
-use glam::{IVec2, UVec2};
+use glam::UVec2;
 use parking_lot::Mutex;
 use screen::Screen;
 pub use snapshot::Snapshot;
@@ -107,16 +107,6 @@ impl Source {
 
     fn snapshot_settings(&self) -> Arc<Settings> {
         self.snapshot.lock().settings.clone()
-    }
-
-    pub fn mouse(&self, event: Mouse, pixel: IVec2) {
-        let size = self.size();
-        let dropped = self.screen.lock().editor.mouse(event, pixel.as_vec2(), size);
-        if let Some(boxes) = dropped
-            && let Err(cause) = self.store_boxes(Some(boxes))
-        {
-            log::warn!("{}: the rig cannot be stored: {cause}", self.handle.name());
-        }
     }
 
     /// Gives the tick a moment to obey the commands that have been sent, where waiting is allowed.

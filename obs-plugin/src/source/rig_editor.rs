@@ -3,91 +3,128 @@
 //! The guides are no part of the avatar's frame: OBS draws them over it, so none can be left on a frame that goes out.
 //! They are hidden while any output runs, even outside the programme, as a virtual camera can show any scene.
 
-use crate::obs::Mouse;
+use super::Source;
 use crate::obs::graphics::Graphics;
-use ceetuber::avatars::picture::Portrait;
-use ceetuber::avatars::picture::boxes::Boxes;
-use ceetuber::avatars::picture::editor::{self, Drag, Guide};
-use ceetuber::avatars::picture::warp::Layout;
+use crate::obs::{self, Mouse};
+use ceetuber::avatars::picture::rig::editor::{self, Edit, Editor};
+use ceetuber::avatars::picture::rig::guides::{self, Guide};
+use ceetuber::avatars::picture::rig::{Sureness, guess};
+use ceetuber::avatars::picture::{Facts, Portrait};
 use ceetuber::engine::Engine;
+use ceetuber::engine::command::Command;
 use ceetuber::pose::Pose;
-use glam::{Affine2, UVec2, Vec2};
-
-/// Of the source's shorter side.
-const LINE_WIDTH: f32 = 0.0045;
-const REACH: f32 = 0.016;
+use ceetuber::puppet::cues::Switch;
+use glam::IVec2;
+use std::sync::Arc;
 
 /// Enough for OBS to pass stored boxes on, and for their loading to begin.
 const TICKS_TO_BEGIN_LOADING: u32 = 3;
 
+/// What Qt counts for one notch of the wheel.
+const WHEEL_STEPS_PER_NOTCH: f32 = 120.0;
+
 #[derive(Default)]
 pub struct RigEditor {
-    /// The boxes as they are shown, and what takes the picture to the source's pixels.
-    view: Option<(Boxes, Affine2)>,
-    drag: Option<Drag>,
-    dropped: Option<Dropped>,
+    session: Option<Session>,
     guides: Vec<Guide>,
 }
 
-/// What the user has let go of. It is shown until the avatar has been built from it, so that it does not jump back.
-struct Dropped {
-    boxes: Boxes,
-    ticks_without_loading: u32,
+struct Session {
+    editor: Editor,
+    /// Of the avatar.
+    identity: String,
+    facts: Arc<Facts>,
+    /// What the user has let go of is shown until the avatar has been built from it, so that it does not jump back.
+    ticks_until_built: u32,
 }
 
 impl RigEditor {
     /// Returns the pose for the avatar, which keeps its head still under the boxes.
     pub fn tick(&mut self, engine: &Engine, shows_guides: bool, pose: Pose) -> Pose {
-        let picture = engine
-            .avatar()
-            .and_then(|avatar| Some((avatar.puppet.deformer_as::<Portrait>()?, &avatar.puppet.scene.stage)));
-        let (true, Some((portrait, stage))) = (shows_guides, picture) else {
+        let picture =
+            engine.avatar().and_then(|avatar| Some((avatar.puppet.deformer_as::<Portrait>()?, &avatar.identity)));
+        let (true, Some((Portrait { layout, facts, .. }, identity))) = (shows_guides, picture) else {
             *self = Self::default();
             return pose;
         };
-        if let Some(dropped) = &mut self.dropped {
-            dropped.ticks_without_loading = if engine.is_loading() { 0 } else { dropped.ticks_without_loading + 1 };
+        self.session.take_if(|session| session.identity != *identity);
+        let session = self.session.get_or_insert_with(|| Session {
+            editor: Editor::new(*layout, (facts.sureness == Sureness::Given).then_some(layout.boxes)),
+            identity: identity.clone(),
+            facts: facts.clone(),
+            ticks_until_built: 0,
+        });
+        if engine.is_loading() {
+            session.ticks_until_built = session.ticks_until_built.min(1) * TICKS_TO_BEGIN_LOADING;
+        } else if session.ticks_until_built > 0 {
+            session.ticks_until_built -= 1;
+        } else {
+            session.editor.show(*layout, facts.sureness.is_enough());
+            session.facts.clone_from(facts);
         }
-        self.dropped.take_if(|dropped| dropped.ticks_without_loading >= TICKS_TO_BEGIN_LOADING);
-        let layout = portrait.layout;
-        let boxes = match (&self.drag, &self.dropped) {
-            (Some(drag), _) => drag.boxes,
-            (None, Some(dropped)) => dropped.boxes,
-            (None, None) => layout.boxes,
-        };
-        let [origin, x, y] =
-            [Vec2::ZERO, Vec2::X, Vec2::Y].map(|point| stage.to_source_pixels(layout.to_model(point).extend(0.0)));
-        self.view = Some((boxes, Affine2::from_cols(x - origin, y - origin, origin)));
-        self.guides = editor::guides(&Layout { boxes, face: boxes.face_reference(layout.aspect), ..layout }, &pose);
+        self.guides = guides::guides(&session.editor, &pose);
+        if engine.abilities().bounces {
+            return Pose::default();
+        }
         Pose { head_degrees: Default::default(), head_metres: Default::default(), breath: 0.0, ..pose }
     }
 
-    /// Returns the boxes to store, when a drag ends.
-    pub fn mouse(&mut self, event: Mouse, pixel: Vec2, source_size: UVec2) -> Option<Boxes> {
-        let (boxes, to_pixels) = self.view?;
-        let point = to_pixels.inverse().transform_point2(pixel);
-        if let Mouse::Down = event {
-            let reach = to_pixels.inverse().transform_vector2(Vec2::splat(REACH * source_size.min_element() as f32));
-            self.drag = Drag::start(boxes, point, reach);
-            return None;
+    /// Once the avatar has been animated.
+    pub fn zoom(&mut self, engine: &mut Engine) {
+        if let (Some(session), Some(stage)) = (&mut self.session, engine.stage_mut()) {
+            session.editor.frame(stage);
         }
-        self.drag.as_mut()?.move_to(point);
-        let Mouse::Up = event else { return None };
-        let boxes = self.drag.take()?.changed_boxes()?;
-        self.dropped = Some(Dropped { boxes, ticks_without_loading: 0 });
-        Some(boxes)
     }
 
-    pub fn draw(&self, graphics: &Graphics, source_size: UVec2) {
-        let Some((_, to_pixels)) = self.view else { return };
-        let width = (LINE_WIDTH * source_size.min_element() as f32).max(1.5);
-        // A dark line under each keeps it visible on any drawing.
-        for is_shadow in [true, false] {
-            for Guide { ends, width: share, color } in &self.guides {
-                let (color, width) =
-                    if is_shadow { ([0x10; 3], (share + 0.6) * width) } else { (*color, share * width) };
-                graphics.draw_line(ends.map(|end| to_pixels.transform_point2(end)), width, color);
+    pub fn draw(&self, graphics: &Graphics) {
+        for Guide { ends, width_pixels, color } in &self.guides {
+            graphics.draw_line(*ends, *width_pixels, *color);
+        }
+    }
+}
+
+impl Source {
+    /// The Interact window is the editor: using it starts editing, and leaving it stops.
+    pub fn focus(&self, has_focus: bool) {
+        if !has_focus || !obs::is_putting_out() {
+            self.send(Command::EditRig(if has_focus { Switch::On } else { Switch::Off }));
+        }
+    }
+
+    pub fn mouse(&self, event: Mouse, pixel: IVec2) {
+        let event = match event {
+            Mouse::Down => editor::Mouse::Down,
+            Mouse::Move => editor::Mouse::Move,
+            Mouse::Up => editor::Mouse::Up,
+            Mouse::Wheel(steps) => editor::Mouse::Wheel(steps as f32 / WHEEL_STEPS_PER_NOTCH),
+        };
+        let mut screen = self.screen.lock();
+        let Some(session) = &mut screen.editor.session else {
+            drop(screen);
+            if matches!(event, editor::Mouse::Down | editor::Mouse::Wheel(_)) {
+                self.focus(true);
             }
+            return;
+        };
+        let Some(edit) = session.editor.mouse(event, pixel.as_vec2()) else { return };
+        session.ticks_until_built = TICKS_TO_BEGIN_LOADING;
+        let (facts, layout) = (session.facts.clone(), session.editor.layout);
+        drop(screen);
+        let boxes = match (edit, &facts.greys) {
+            (Edit::Store(boxes), _) => boxes,
+            // Without the lock, as the networks take a few frames' time.
+            (Edit::Clicked(clicks), Some(greys)) => {
+                let boxes = Some(guess::from_clicks(greys, clicks, layout.visible, layout.size));
+                if let Some(session) = &mut self.screen.lock().editor.session {
+                    session.editor.store(boxes);
+                    session.ticks_until_built = TICKS_TO_BEGIN_LOADING;
+                }
+                boxes
+            }
+            (Edit::Done | Edit::Clicked(_), _) => return self.focus(false),
+        };
+        if let Err(cause) = self.store_boxes(boxes) {
+            log::warn!("{}: the rig cannot be stored: {cause}", self.handle.name());
         }
     }
 }

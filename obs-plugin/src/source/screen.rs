@@ -20,6 +20,6 @@ impl Screen {
     pub fn render(&mut self, graphics: &Graphics, size: UVec2) {
         self.was_rendered = true;
         self.display.show(graphics, size);
-        self.editor.draw(graphics, size);
+        self.editor.draw(graphics);
     }
 }

@@ -2,8 +2,8 @@
 
 use super::link::Names;
 use ceetuber::avatars::loader::Avatar;
-use ceetuber::avatars::picture::Portrait;
-use ceetuber::avatars::picture::boxes::Boxes;
+use ceetuber::avatars::picture::rig::boxes::Boxes;
+use ceetuber::avatars::picture::{Facts, Portrait};
 use ceetuber::base::text::Message;
 use ceetuber::engine::Engine;
 use ceetuber::engine::cue_board::CueBoard;
@@ -45,9 +45,9 @@ pub struct Snapshot {
 #[derive(Default)]
 pub struct AvatarFacts {
     pub credit: Option<Credit>,
-    /// Of a picture.
+    /// Of a picture whose face is known.
     pub boxes: Option<Boxes>,
-    pub are_boxes_guessed: bool,
+    pub picture: Option<Arc<Facts>>,
 }
 
 impl AvatarFacts {
@@ -55,8 +55,8 @@ impl AvatarFacts {
         let portrait = avatar.puppet.deformer_as::<Portrait>();
         Self {
             credit: avatar.credit.clone(),
-            boxes: portrait.map(|portrait| portrait.layout.boxes),
-            are_boxes_guessed: portrait.is_some_and(|portrait| portrait.is_guessed),
+            boxes: portrait.filter(|portrait| portrait.has_rig()).map(|portrait| portrait.layout.boxes),
+            picture: portrait.map(|portrait| portrait.facts.clone()),
         }
     }
 }

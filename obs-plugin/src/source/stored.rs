@@ -3,14 +3,22 @@
 use super::Source;
 use crate::obs::data::{Data, Layer};
 use crate::settings_data;
-use ceetuber::avatars::picture::PictureSet;
-use ceetuber::avatars::picture::boxes::{Boxes, BoxesError, StoredRigs};
+use ceetuber::avatars::picture::Drawing;
+use ceetuber::avatars::picture::layers::roles::Role;
+use ceetuber::avatars::picture::rig::boxes::Boxes;
+use ceetuber::avatars::picture::stored::{StoredRigs, StoredRoles};
 use ceetuber::base::files::typed_path;
+use ceetuber::base::versioned::VersionedError;
 use ceetuber::settings::{Abilities, FORMAT_VERSION, Kind, Settings, TABLE, setups};
 
 impl Source {
     pub fn settings(&self) -> Settings {
         self.handle.with_data(settings_data::read)
+    }
+
+    /// In one of the dialog's lists that is no setting.
+    pub fn chosen(&self, key: &str) -> String {
+        self.handle.with_data(|data| Some(data.get(key)?.as_str()?.to_owned())).unwrap_or_default()
     }
 
     pub fn store(&self, key: &str, value: serde_json::Value) {
@@ -73,10 +81,21 @@ impl Source {
     }
 
     /// With `None`, the picture is rigged by itself again.
-    pub fn store_boxes(&self, boxes: Option<Boxes>) -> Result<(), BoxesError> {
+    pub fn store_boxes(&self, boxes: Option<Boxes>) -> Result<(), VersionedError> {
         let settings = self.settings();
-        let rigs = StoredRigs::parse(&settings.picture_rigs)?.with(&PictureSet::new(&settings).main, boxes)?;
+        let rigs = StoredRigs::parse(&settings.picture_rigs)?.with(&Drawing::new(&settings).main, boxes)?;
         self.store("picture_rigs", rigs.into());
+        Ok(())
+    }
+
+    /// With `None`, the layer is taken for what its name and its place say again.
+    pub fn store_role(&self, layer: &str, role: Option<Role>) -> Result<(), VersionedError> {
+        let settings = self.settings();
+        let (stored, picture) = (StoredRoles::parse(&settings.layer_roles)?, Drawing::new(&settings).main);
+        let mut roles = stored.of(&picture).unwrap_or_default();
+        roles.remove(layer);
+        roles.extend(role.map(|role| (layer.to_owned(), role)));
+        self.store("layer_roles", stored.with(&picture, (!roles.is_empty()).then_some(roles))?.into());
         Ok(())
     }
 }

@@ -92,6 +92,7 @@ impl Ticker {
         if self.awake_ticks > 0 {
             self.awake_ticks -= 1;
             self.engine.animate(&pose, elapsed_seconds);
+            screen.lock().editor.zoom(&mut self.engine);
             if self.frame_cap.is_due(self.engine.settings().max_fps, elapsed_seconds)
                 && let Some(avatar) = self.engine.avatar()
             {

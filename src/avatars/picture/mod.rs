@@ -1,137 +1,156 @@
-//! A picture brought to life. Its [`boxes`] say where the face is, [`warp`] bends it, [`eyes`] and [`mouth`] move on
-//! layers of their own, and [`editor`] lets the user put the boxes right.
+//! Drawn avatars. A file is one picture or a [`set`] of them, has [`layers`], or is from PNGTuber [`plus`]. Its [`rig`]
+//! says where the face is, [`face`] paints lids and a mouth on it, [`warp`] bends it, and a [`Portrait`] moves it.
 
-pub mod boxes;
 mod card;
-pub mod editor;
-mod eyes;
-mod guess;
+mod error;
+mod face;
+mod files;
+pub mod layers;
 mod mesh;
-mod mouth;
-mod pixels;
+mod patch;
+mod plus;
 mod portrait;
-mod sheets;
+pub mod rig;
+pub mod set;
+mod sheet;
+mod showing;
 mod staging;
+pub mod stored;
+mod voice;
 pub mod warp;
+mod words;
 
 use super::{LoadError, Recipe};
-use crate::base::files::typed_path;
+use crate::base::files::{data_folder, has_extension, typed_path};
 use crate::model::Model;
+use crate::model::memory::Memory;
 use crate::puppet::Puppet;
 use crate::settings::Settings;
-use boxes::{Area, Boxes, BoxesError, StoredRigs};
 pub use card::card;
-use glam::{UVec2, Vec2};
-use image::RgbaImage;
-use mesh::Mesh;
-pub use portrait::Portrait;
-use sheets::{add_face, add_sheet, changes};
-use std::path::PathBuf;
-use warp::Layout;
-
-#[derive(Debug, thiserror::Error)]
-pub enum PictureError {
-    #[error(transparent)]
-    File(#[from] crate::base::files::FileError),
-    #[error("{} is not a readable PNG, JPEG, WebP or BMP picture ({cause})", path.display())]
-    Unreadable { path: PathBuf, cause: crate::model::encoded::DecodeError },
-    #[error(transparent)]
-    Memory(#[from] crate::model::memory::OutOfMemory),
-    #[error("{} is {} by {} pixels, and the limit is {} each way", path.display(), size.x, size.y, pixels::MAX_SIDE_PIXELS)]
-    Size { path: PathBuf, size: UVec2 },
-    #[error("it is wholly transparent")]
-    Empty,
-    #[error("{} has another size than the main picture", .0.display())]
-    Mismatch(PathBuf),
-    #[error("{}: {cause}", path.display())]
-    Rig { path: PathBuf, cause: BoxesError },
-}
+pub use error::PictureError;
+use files::Format;
+pub use files::WholeFormat;
+pub use portrait::{Facts, Portrait};
+use rig::boxes::{self, Boxes};
+use set::State;
+use std::path::{Path, PathBuf};
+use stored::{StoredRigs, StoredRoles};
 
 /// All of the settings that a picture avatar is built from.
 #[derive(Clone, Debug, PartialEq)]
-pub struct PictureSet {
+pub struct Drawing {
+    /// A file or a folder. What is stored for the avatar is stored by this.
     pub main: PathBuf,
-    pub talking: Option<PathBuf>,
-    pub blinking: Option<PathBuf>,
-    pub rigs: StoredRigs,
+    /// Those that were chosen one by one. The first is the main picture's, and may be empty.
+    states: Vec<State>,
+    folder: Option<PathBuf>,
+    rigs: StoredRigs,
+    roles: StoredRoles,
 }
 
-impl PictureSet {
-    /// With no picture chosen, it is the example.
+impl Drawing {
+    /// With nothing chosen, it is the example.
     pub fn new(settings: &Settings) -> Self {
-        let example = || crate::base::files::data_folder().join("examples/fox/fox.png");
-        let main = typed_path(&settings.picture_path).unwrap_or_else(example);
+        let folder = typed_path(&settings.picture_folder);
+        let chosen = typed_path(&settings.picture_path).or(folder.clone());
+        let Settings { picture_path, talking_path, blinking_path, talking_blinking_path, .. } = settings;
+        let mut states = vec![State::chosen([picture_path, talking_path, blinking_path, talking_blinking_path])];
+        for state in settings.states.iter().filter(|state| !state.path.is_empty()) {
+            states.push(State::chosen([
+                &state.path,
+                &state.talking_path,
+                &state.blinking_path,
+                &state.talking_blinking_path,
+            ]));
+        }
         Self {
+            main: chosen.unwrap_or_else(|| data_folder().join("examples/fox/fox.png")),
+            states,
+            folder,
             rigs: StoredRigs::parse(&settings.picture_rigs).unwrap_or_default(),
-            talking: typed_path(&settings.talking_path),
-            blinking: typed_path(&settings.blinking_path),
-            main,
+            roles: StoredRoles::parse(&settings.layer_roles).unwrap_or_default(),
         }
     }
 
-    fn known_boxes(&self, picture: &RgbaImage, visible: Area) -> Result<Option<Boxes>, PictureError> {
-        let beside = boxes::path_beside(&self.main);
-        match self.rigs.of(&self.main) {
-            Some(boxes) => Ok(Some(boxes)),
-            None if beside.exists() || crate::base::files::built_in(&beside).is_some() => {
-                Boxes::read(&beside).map(Some).map_err(|cause| PictureError::Rig { path: beside, cause })
-            }
-            None => {
-                Ok(guess::detected(picture, visible).inspect_err(|cause| log::warn!("{cause}")).unwrap_or_default())
-            }
+    /// With nothing else chosen or stored.
+    pub fn of_file(path: &Path) -> Self {
+        Self { main: path.into(), ..Self::new(&Settings::default()) }
+    }
+
+    /// Whether a file is for this kind of avatar, by its name.
+    pub fn takes(path: &Path) -> bool {
+        let is_drawn =
+            has_extension(path, &files::PICTURE_EXTENSIONS) || !matches!(Format::of(path), Ok(Format::Picture));
+        (is_drawn && !has_extension(path, &["vrm", "glb", "gltf"])) || path.is_dir()
+    }
+
+    /// The user's own, from the source or from a file beside the picture.
+    fn own_boxes(&self) -> Result<Option<Boxes>, PictureError> {
+        if let Some(boxes) = self.rigs.of(&self.main).and_then(|boxes| boxes.checked().ok()) {
+            return Ok(Some(boxes));
         }
+        let beside = boxes::path_beside(&self.main);
+        if !beside.exists() && crate::base::files::built_in(&beside).is_none() {
+            return Ok(None);
+        }
+        Boxes::read(&beside).map(Some).map_err(|cause| PictureError::Rig { path: beside, cause })
+    }
+
+    /// The first is the one that it starts in.
+    pub fn all_states(&self) -> Result<Vec<State>, PictureError> {
+        let mut states = self.states.clone();
+        if self.main.is_dir() {
+            states.splice(..1, set::folder::states_in(&self.main)?);
+        } else {
+            states[0].pictures[0] = Some(self.main.clone());
+        }
+        if let Some(folder) = &self.folder
+            && *folder != self.main
+        {
+            set::add_states(&mut states, set::folder::states_in(folder)?);
+        }
+        Ok(states)
+    }
+
+    /// With no `boxes`, they are sought.
+    pub fn load_with(&self, boxes: Option<Boxes>) -> Result<(Model, Puppet), PictureError> {
+        match if self.main.is_dir() { Format::Picture } else { Format::of(&self.main)? } {
+            Format::Picture => set::load(&self.all_states()?, boxes),
+            Format::Whole(format) => self.load_bytes(format, files::read(&self.main, &Memory::default())?, boxes),
+        }
+    }
+
+    pub fn load_bytes(
+        &self,
+        format: WholeFormat,
+        bytes: Vec<u8>,
+        boxes: Option<Boxes>,
+    ) -> Result<(Model, Puppet), PictureError> {
+        let document = match format {
+            WholeFormat::PngTuberPlus => return plus::load(&bytes, &self.main),
+            WholeFormat::Psd => layers::psd::read(bytes, &self.main)?,
+            WholeFormat::OpenRaster => layers::open_raster::read(&bytes, &self.main)?,
+        };
+        layers::load(document, boxes, &self.roles.of(&self.main).unwrap_or_default())
     }
 }
 
-impl Recipe for PictureSet {
+impl Recipe for Drawing {
     fn name(&self) -> String {
         self.main.file_name().unwrap_or_default().display().to_string()
     }
 
     fn files(&self) -> Vec<PathBuf> {
+        let states = self.all_states().unwrap_or_else(|_| self.states.clone());
+        let pictures = states.into_iter().flat_map(|state| state.pictures).flatten();
         [self.main.clone(), boxes::path_beside(&self.main)]
             .into_iter()
-            .chain(self.talking.clone())
-            .chain(self.blinking.clone())
+            .chain(self.folder.clone())
+            .chain(pictures)
             .collect()
     }
 
     fn load(&self) -> Result<(Model, Puppet), LoadError> {
-        let main = pixels::read(&self.main)?;
-        let matching = |path: &PathBuf| {
-            Some(pixels::read(path)?)
-                .filter(|other| other.dimensions() == main.dimensions())
-                .ok_or(PictureError::Mismatch(path.clone()))
-        };
-        let talking = self.talking.as_ref().map(matching).transpose()?;
-        let blinking = self.blinking.as_ref().map(matching).transpose()?.map(|blinking| changes(&main, blinking));
-        let visible = pixels::visible_area(&main).ok_or(PictureError::Empty)?;
-        let aspect = main.width() as f32 / main.height() as f32;
-        let known = self.known_boxes(&main, visible)?;
-        let boxes = known.unwrap_or_else(|| guess::usual(visible, aspect));
-        // A drawing that was only trimmed touches its edges with a tip here and there.
-        let runs_along = |edge: usize| {
-            let point = |along: f32| [Vec2::new(0.0, along), Vec2::new(1.0, along), Vec2::new(along, 0.0)][edge];
-            (0..100).filter(|step| pixels::color_at(&main, point(*step as f32 / 100.0)).w > 0.5).count() > 30
-        };
-        let layout =
-            Layout { boxes, face: boxes.face_reference(aspect), aspect, is_cut: std::array::from_fn(runs_along) };
-
-        let mut mesh = Mesh::new(layout);
-        let (opens_mouth, shuts_eyes) = (talking.is_none(), blinking.is_none());
-        let mut parts = [0..0, 0..0, 0..0];
-        for (kind, picture) in [Some(main), talking, blinking].into_iter().enumerate() {
-            let first = mesh.model.primitives.len();
-            match picture {
-                Some(blinking) if kind == 2 => drop(add_sheet(&mut mesh, blinking)),
-                Some(face) => add_face(&mut mesh, face, opens_mouth, shuts_eyes),
-                None => {}
-            }
-            parts[kind] = first..mesh.model.primitives.len();
-        }
-
-        let portrait = Portrait::new(layout, known.is_none(), parts);
-        let puppet = Puppet::new(&mesh.model, staging::of(&layout, visible), portrait);
-        Ok((mesh.model, puppet))
+        Ok(self.load_with(self.own_boxes()?)?)
     }
 }

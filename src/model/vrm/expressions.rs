@@ -100,6 +100,7 @@ impl Reader<'_> {
         };
         let colors = json.get("materialColorBinds").items().filter_map(color);
         Expression {
+            switching: Default::default(),
             name: name.into(),
             driver: None,
             morphs: json.get("morphTargetBinds").items().filter_map(morph).collect(),
@@ -146,6 +147,7 @@ impl Reader<'_> {
         let slides_texture = tints.iter().any(|(_, channel, _)| *channel == Channel::Uv);
         let blinks = if name == "happy" && slides_texture { Override::Blend } else { Override::None };
         Expression {
+            switching: Default::default(),
             name: name.into(),
             driver: None,
             morphs: morphs.collect(),

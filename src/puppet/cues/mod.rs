@@ -6,6 +6,7 @@ mod outfit;
 
 use crate::base::ramp;
 use crate::base::text::are_alike;
+use crate::model::character::Switching;
 use crate::settings::setups::Switched;
 use crate::settings::{KeyMode, RestPose, SLOTS, Settings};
 use acting::Acting;
@@ -51,6 +52,7 @@ pub enum Target {
     Expression {
         index: usize,
         is_emotion: bool,
+        switching: Switching,
     },
     Motion(Motion),
     Part {
@@ -110,6 +112,16 @@ impl Cue {
 
     fn is_emotion(&self) -> bool {
         matches!(self.target, Target::Expression { is_emotion: true, .. })
+    }
+
+    fn switching(&self) -> Switching {
+        if let Target::Expression { switching, .. } = self.target { switching } else { Switching::default() }
+    }
+
+    fn replaces(&self, other: &Self) -> bool {
+        (self.is_emotion() && other.is_emotion())
+            || (self.is_motion() && other.is_motion())
+            || self.switching().rivals & other.switching().rivals != 0
     }
 
     fn is_motion(&self) -> bool {
@@ -215,7 +227,7 @@ impl Cues {
     /// Ends expressions, emotes and clips.
     pub fn clear(&mut self) {
         for cue in 0..self.cues.len() {
-            if self.cues[cue].kind() < CueKind::Part {
+            if self.cues[cue].kind() < CueKind::Part && !self.cues[cue].switching().is_outfit {
                 self.turn_off(cue);
             }
         }
@@ -226,9 +238,8 @@ impl Cues {
         if switch == Switch::Off || (switch == Switch::Toggle && cue.until.is_some()) {
             return self.turn_off(index);
         }
-        let (is_emotion, is_motion) = (cue.is_emotion(), cue.is_motion());
         for other in (0..self.cues.len()).filter(|other| *other != index) {
-            if (is_emotion && self.cues[other].is_emotion()) || (is_motion && self.cues[other].is_motion()) {
+            if self.cues[index].replaces(&self.cues[other]) {
                 self.turn_off(other);
             }
         }
@@ -255,6 +266,7 @@ impl Cues {
         let mut switched = Switched::default();
         for cue in &self.cues {
             match (cue.kind(), cue.until == Some(Until::Switched)) {
+                (CueKind::Expression, true) if cue.switching().is_outfit => switched.outfit.push(cue.name.clone()),
                 (CueKind::Expression, true) => switched.expressions.push(cue.name.clone()),
                 (CueKind::Part, true) | (CueKind::Prop, false) => switched.outfit.push(cue.name.clone()),
                 _ => {}
@@ -279,6 +291,7 @@ impl Cues {
     pub fn restore(&mut self, switched: &Switched) {
         for cue in &mut self.cues {
             let is_on = match cue.kind() {
+                CueKind::Expression if cue.switching().is_outfit => switched.outfit.contains(&cue.name),
                 CueKind::Expression => switched.expressions.contains(&cue.name),
                 CueKind::Part => switched.outfit.contains(&cue.name),
                 CueKind::Prop => !switched.outfit.contains(&cue.name),
@@ -298,7 +311,10 @@ impl Cues {
     pub fn advance(&mut self, settings: &Settings, elapsed_seconds: f32, acting: &mut Acting) {
         acting.clear();
         self.motions.advance(elapsed_seconds, acting);
-        let has_emotion = self.has_emotion();
+        let is_replaced = |usual: usize| {
+            self.cues.iter().any(|cue| cue.until.is_some() && (cue.is_emotion() || cue.replaces(&self.cues[usual])))
+        };
+        let usual = self.default_expression.filter(|usual| !is_replaced(*usual));
         for index in 0..self.cues.len() {
             if let Some(Until::SecondsPass(seconds)) = &mut self.cues[index].until {
                 *seconds -= elapsed_seconds;
@@ -307,7 +323,7 @@ impl Cues {
                 }
             }
             let cue = &mut self.cues[index];
-            let is_shown = cue.until.is_some() || (self.default_expression == Some(index) && !has_emotion);
+            let is_shown = cue.until.is_some() || usual == Some(index);
             if !is_shown && cue.progress == 0.0 {
                 continue;
             }

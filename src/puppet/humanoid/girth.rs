@@ -1,9 +1,9 @@
 //! How thick a humanoid is, measured from its mesh, so that arms can lie close to the body without entering it.
 
 use super::figure::Figure;
+use crate::base::percentile;
 use crate::model::Model;
 use crate::pose::bone::{Bone, Side};
-use crate::puppet::mounts::percentile;
 use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles};
 use std::f32::consts::TAU;
 

@@ -1,9 +1,6 @@
-//! `ceetuber inspect`
+//! What `ceetuber inspect` says of a model.
 
-use crate::say;
-use anyhow::Context;
-use ceetuber::avatars::Recipe;
-use ceetuber::avatars::file::ModelFile;
+use super::{Rows, Sections, listed};
 use ceetuber::model::Model;
 use ceetuber::model::character::Format;
 use ceetuber::model::material::{Alpha, Shading};
@@ -12,33 +9,10 @@ use ceetuber::pose::drivers::{Driver, Group};
 use ceetuber::puppet::Puppet;
 use ceetuber::puppet::cues::CueKind;
 
-#[derive(clap::Args)]
-pub struct Options {
-    /// A VRM or glTF file
-    file: std::path::PathBuf,
-}
-
-pub fn run(Options { file }: &Options) -> anyhow::Result<()> {
-    let (model, puppet) = ModelFile(file.clone())
-        .load()
-        .map_err(anyhow::Error::from_boxed)
-        .with_context(|| format!("cannot use {}", file.display()))?;
+pub fn sections(model: &Model, puppet: &Puppet) -> Sections {
     let ignored = model.notes.iter().map(|note| ("Note", note.clone())).collect();
-    for (title, rows) in
-        [("Found", found(&model)), ("Mapped", mapped(&model, &puppet)), ("Ignored", ignored), ("Heavy", heavy(&model))]
-    {
-        say(title);
-        for (label, text) in &rows {
-            say(format_args!("  {label:<15}{text}"));
-        }
-        if rows.is_empty() {
-            say("  nothing");
-        }
-    }
-    Ok(())
+    vec![("Found", found(model)), ("Mapped", mapped(model, puppet)), ("Ignored", ignored), ("Heavy", heavy(model))]
 }
-
-type Rows = Vec<(&'static str, String)>;
 
 fn found(model: &Model) -> Rows {
     let character = &model.character;
@@ -80,7 +54,6 @@ fn used_materials(model: &Model) -> impl Iterator<Item = &ceetuber::model::Mater
 
 fn mapped(model: &Model, puppet: &Puppet) -> Rows {
     let (character, expressions) = (&model.character, puppet.face.expressions());
-    let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ") };
     let driven = |group| {
         listed(
             expressions

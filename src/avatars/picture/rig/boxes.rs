@@ -1,8 +1,8 @@
-//! A picture's rig: four boxes, as they are stored in a file and with a source.
+//! A picture's rig: four boxes, and the file that holds them.
 
 use crate::base::files::{self, FileError};
 use crate::base::versioned::{self, Versioned, VersionedError};
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -18,6 +18,8 @@ pub enum BoxesError {
     Malformed(#[from] VersionedError),
     #[error("in this picture rig, {0} must lie within the picture, which runs from 0 to 1 each way, and have a size")]
     Outside(&'static str),
+    #[error("in this picture rig, tilt_degrees must be from -180 to 180")]
+    Tilt,
 }
 
 /// From the picture's top left, as shares of its width and height.
@@ -37,6 +39,12 @@ pub struct Boxes {
     pub right_eye: Area,
     pub mouth: Area,
     pub body: Area,
+    /// The eyes' and the mouth's boxes are each turned by this about their centres, clockwise.
+    #[serde(default)]
+    pub tilt_degrees: f32,
+    /// Whether the mouth is drawn open. With `None`, the picture tells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mouth_open: Option<bool>,
 }
 
 impl Area {
@@ -50,6 +58,21 @@ impl Area {
     pub fn between(a: Vec2, b: Vec2) -> Self {
         let [a, b] = [a, b].map(|corner| corner.clamp(Vec2::ZERO, Vec2::ONE));
         Self::around(a.midpoint(b), (a - b).abs())
+    }
+
+    /// From corners in the pixels of a picture of this size.
+    pub fn of_pixels(corners: [glam::IVec2; 2], size: Vec2) -> Self {
+        Self::between(corners[0].as_vec2() / size, corners[1].as_vec2() / size)
+    }
+
+    /// What takes the square from -1 to 1 to it, in the pixels of a picture of this size.
+    pub fn frame(self, size: Vec2, tilt_degrees: f32) -> Affine2 {
+        Affine2::from_scale_angle_translation(self.size() * size / 2.0, tilt_degrees.to_radians(), self.centre() * size)
+    }
+
+    /// The other way round, without the tilt.
+    pub fn of_frame(frame: Affine2, size: Vec2) -> Self {
+        Self::around(frame.translation / size, 2.0 * Vec2::new(frame.x_axis.length(), frame.y_axis.length()) / size)
     }
 
     pub fn min(self) -> Vec2 {
@@ -91,6 +114,23 @@ impl Boxes {
         [&mut self.left_eye, &mut self.right_eye, &mut self.mouth, &mut self.body]
     }
 
+    /// As [`Area::frame`], in the order of [`Self::all`].
+    pub fn frames(&self, size: Vec2) -> [Affine2; 4] {
+        let [left, right, mouth] =
+            [self.left_eye, self.right_eye, self.mouth].map(|area| area.frame(size, self.tilt_degrees));
+        [left, right, mouth, self.body.frame(size, 0.0)]
+    }
+
+    /// From the frames of the left eye, the right eye and the mouth. The body is what is `visible` under the chin.
+    pub fn of_features(features: [Affine2; 3], size: Vec2, visible: Area) -> Self {
+        let [left_eye, right_eye, mouth] = features.map(|frame| Area::of_frame(frame, size));
+        let tilt_degrees = (features[2].x_axis.to_angle().to_degrees() * 10.0).round() / 10.0;
+        let mut boxes = Self { left_eye, right_eye, mouth, body: visible, tilt_degrees, mouth_open: None };
+        let face = boxes.face_reference(size.x / size.y).area;
+        boxes.body = Area::between(visible.min().with_y(face.point(Vec2::Y * 1.3).y), visible.point(Vec2::ONE));
+        boxes
+    }
+
     /// `aspect` is the picture's width over its height.
     pub fn face_reference(&self, aspect: f32) -> FaceReference {
         let (left, right) = (self.left_eye.centre(), self.right_eye.centre());
@@ -106,7 +146,10 @@ impl Boxes {
         }
     }
 
-    fn checked(self) -> Result<Self, BoxesError> {
+    pub fn checked(self) -> Result<Self, BoxesError> {
+        if self.tilt_degrees.abs() > 180.0 {
+            return Err(BoxesError::Tilt);
+        }
         let fits = |area: &Area| {
             area.min().min_element() >= 0.0
                 && area.size().min_element() >= MIN_SIDE / 2.0
@@ -124,44 +167,16 @@ impl Boxes {
         Self::parse(&files::read(path, MAX_BYTES)?)
     }
 
+    pub fn text(&self) -> Result<String, BoxesError> {
+        Ok(Versioned { version: VERSION, content: self }.text()?)
+    }
+
     pub fn write(&self, path: &Path) -> Result<(), BoxesError> {
-        let text = Versioned { version: VERSION, content: self }.text()?;
-        Ok(files::write_atomically(path, text.as_bytes())?)
+        Ok(files::write_atomically(path, self.text()?.as_bytes())?)
     }
 }
 
 /// `me.png` may have its rig in `me.rig.json`.
 pub fn path_beside(picture: &Path) -> PathBuf {
     picture.with_extension("rig.json")
-}
-
-/// The setting `picture_rigs`: a rig for each path, so that trying another picture loses none.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct StoredRigs {
-    pictures: std::collections::BTreeMap<PathBuf, Boxes>,
-}
-
-impl StoredRigs {
-    pub fn parse(text: &str) -> Result<Self, BoxesError> {
-        Ok(if text.is_empty() { Self::default() } else { versioned::parse(text, VERSION)? })
-    }
-
-    /// Its own, or else one from where it was moved from. That asks the disk, which may be slow.
-    pub fn of(&self, picture: &Path) -> Option<Boxes> {
-        let moved = || self.pictures.iter().find(|(stored, _)| has_moved(stored, picture)).map(|(_, boxes)| boxes);
-        self.pictures.get(picture).or_else(moved)?.checked().ok()
-    }
-
-    /// The setting's new text. With `None`, the picture is rigged by itself again.
-    pub fn with(mut self, picture: &Path, boxes: Option<Boxes>) -> Result<String, BoxesError> {
-        match boxes {
-            Some(boxes) => drop(self.pictures.insert(picture.into(), boxes)),
-            None => self.pictures.retain(|stored, _| stored != picture && !has_moved(stored, picture)),
-        }
-        Ok(Versioned { version: VERSION, content: self }.text()?)
-    }
-}
-
-fn has_moved(from: &Path, to: &Path) -> bool {
-    from.file_name() == to.file_name() && !from.exists()
 }
