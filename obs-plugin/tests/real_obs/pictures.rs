@@ -96,3 +96,88 @@ fn a_box_is_dragged_with_the_mouse_and_guides_never_go_on_air() {
     assert!(shows_fox(&mut obs));
     obs.quit();
 }
+
+#[test_with::env(CEETUBER_PACKAGE)]
+#[test]
+fn the_interact_window_alone_zooms_takes_three_clicks_and_finishes() {
+    const BLUE: [u8; 3] = [0x3c, 0x82, 0xff];
+    const CYAN: [u8; 3] = [0x1e, 0xe6, 0xf0];
+    const DOTS: [([u8; 3], [f32; 2]); 3] =
+        [([200, 0, 200], [0.3, 0.4]), ([0, 90, 0], [0.6, 0.48]), ([90, 40, 0], [0.4, 0.7])];
+    // Three specks on a card, in which no face is found.
+    let (desk, card) = (Desk::new(), [150, 170, 110]);
+    let picture = image::RgbImage::from_fn(400, 400, |x, y| {
+        let speck =
+            DOTS.iter().find(|(_, place)| (Vec2::from(*place) * 400.0).distance(Vec2::new(x as f32, y as f32)) < 4.0);
+        image::Rgb(speck.map_or(card, |(color, _)| *color))
+    });
+    picture.save(desk.path("specks.png")).unwrap();
+    let mut obs = desk.start();
+    let settings = json!({ "avatar": "picture", "input": "manual", "idle_motion": false, "picture_path": desk.path("specks.png") });
+    obs.add_avatar("fox", settings);
+    until("it asks for the boxes", || obs.log().contains("were not found for sure"));
+    obs.request("OpenInputInteractDialog", json!({ "inputName": "fox" }));
+    let middle_of = |color| guide(&desk.screen(), color).map(|[low, high]| low.midpoint(high));
+    let click = |point: Vec2, button: u8| {
+        desk.xdotool(&format!("mousemove {} {} sleep 0.2 click {button} sleep 0.3", point.x.round(), point.y.round()))
+    };
+
+    let middle = eventually("the window shows it", || Some(middle_of(DOTS[0].0)?.midpoint(middle_of(DOTS[1].0)?)));
+    let apart = || Some(middle_of(DOTS[0].0)?.distance(middle_of(DOTS[1].0)?));
+    let unzoomed = eventually("the specks show", apart);
+    click(middle, 4);
+    until("the editor is there", || guide(&obs.screenshot("fox"), CYAN).is_some());
+    click(middle, 4);
+    until("it has zoomed", || apart().is_some_and(|now| now > 1.25 * unzoomed));
+    for point in DOTS.map(|(color, _)| eventually("a speck shows", || middle_of(color))) {
+        click(point, 1);
+    }
+    let eye = eventually("the rig is stored", || Some(stored_left_eye(&mut obs)).filter(Value::is_object));
+    let number = |key: &str| eye[key].as_f64().unwrap();
+    assert!(
+        (number("x") + number("width") / 2.0 - 0.6).abs() < 0.02
+            && (number("y") + number("height") / 2.0 - 0.48).abs() < 0.02,
+        "{eye}"
+    );
+    until("its boxes show", || guide(&obs.screenshot("fox"), BLUE).is_some());
+
+    // The tick is at the top left of all that is of the buttons' colour.
+    let [corner, _] = guide(&desk.screen(), [0x30, 0x32, 0x3a]).unwrap();
+    click(corner + 6.0, 1);
+    until("the editor has gone", || guide(&obs.screenshot("fox"), CYAN).is_none());
+    until("the zoom has gone", || apart().is_some_and(|now| now < 1.1 * unzoomed));
+    obs.quit();
+}
+
+#[test_with::env(CEETUBER_PACKAGE)]
+#[test]
+fn a_layered_file_takes_cues_and_corrections_and_follows_being_saved() {
+    let desk = Desk::new();
+    let (mut obs, file) = (desk.start(), desk.path("art.ora"));
+    std::fs::copy(desk.path("obs-studio/plugins/ceetuber/data/examples/layered/cat.ora"), &file).unwrap();
+    obs.add_avatar(
+        "art",
+        json!({ "avatar": "picture", "input": "manual", "picture_path": file, "width": 640, "height": 640 }),
+    );
+    let shows = |obs: &mut Obs, color| guide(&obs.screenshot("art"), color).is_some();
+    let (jumper, glasses) = ([0x62, 0xc4, 0xc9], [0xc2, 0x56, 0x6f]);
+    until("it shows", || shows(&mut obs, jumper));
+    assert!(!shows(&mut obs, glasses));
+    assert_eq!(obs.ask("cue", json!({ "name": "glasses" }))["ok"], true);
+    until("it wears its glasses", || shows(&mut obs, glasses));
+
+    obs.set("art", json!({ "layer_to_correct": "Head/Ears", "layer_role": "left_out" }));
+    let inner_ear = [0xff, 0xc9, 0xdc];
+    let top_of = |obs: &mut Obs| guide(&obs.screenshot("art"), inner_ear).map(|[low, _]| low.y);
+    assert!(top_of(&mut obs).is_some_and(|top| top < 200.0));
+    obs.press("art", "correct_layer");
+    until("its ears are gone", || top_of(&mut obs).is_none_or(|top| top > 200.0));
+    assert!(shows(&mut obs, glasses) && obs.settings("art")["layer_roles"].as_str().unwrap().contains("left_out"));
+
+    std::fs::write(&file, "PK, and the rest is still to be written").unwrap();
+    until("the broken file is told", || obs.log().contains("Cannot show art.ora"));
+    assert!(shows(&mut obs, jumper));
+    std::fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/data/fuzz/layers/face.ora"), &file).unwrap();
+    until("the new drawing shows", || shows(&mut obs, [0, 0x80, 0]) && !shows(&mut obs, jumper));
+    obs.quit();
+}
