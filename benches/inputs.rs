@@ -137,6 +137,7 @@ fn features() {
                 position_arms: Vec3::new(0.4 * wave, wave / 2.0, 0.6),
                 rotation: Some(handshake(1.0)),
                 curls: [0.5; 2],
+                fingers: None,
                 weight: 1.0,
                 ..Hand::default()
             };

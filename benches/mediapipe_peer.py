@@ -1,13 +1,11 @@
-"""MediaPipe's own pipeline, as the peer of our face tracker.
+"""MediaPipe 0.10.14's own pipeline, as the peer of our built-in face mesh.
 
-time FRAMES...     prints the CPU milliseconds that it takes for each of these pictures, played as a clip
 landmarks PICTURE  prints the figures that tests/data/mediapipe_faces.json holds for one picture
 lips FRAMES...     prints the gap between the lips in each, in eye distances, as tests/data/mediapipe_lip_gaps.json holds it
 """
 
 import json
 import sys
-import time
 
 import mediapipe as mp
 import numpy as np
@@ -23,16 +21,6 @@ def landmarks(picture: Image.Image) -> list[list[float]]:
     return [[round(point.x * picture.width, 2), round(point.y * picture.height, 2)] for point in points]
 
 
-def cpu_milliseconds(pictures: list[Image.Image]) -> float:
-    mesh = mp.solutions.face_mesh.FaceMesh(refine_landmarks=True)
-    frames = [np.asarray(picture) for picture in pictures] * 4
-    mesh.process(frames[0])
-    started = time.process_time()
-    for frame in frames:
-        mesh.process(frame)
-    return (time.process_time() - started) * 1000 / len(frames)
-
-
 def lip_gaps(pictures: list[Image.Image]) -> list[float]:
     mesh = mp.solutions.face_mesh.FaceMesh(refine_landmarks=True)
     gaps = []
@@ -46,9 +34,7 @@ def lip_gaps(pictures: list[Image.Image]) -> list[float]:
 
 def main() -> None:
     pictures = [Image.open(path).convert("RGB") for path in sys.argv[2:]]
-    if sys.argv[1] == "time":
-        print(cpu_milliseconds(pictures))
-    elif sys.argv[1] == "lips":
+    if sys.argv[1] == "lips":
         print(json.dumps(lip_gaps(pictures)))
     else:
         refined = landmarks(pictures[0])

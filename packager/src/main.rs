@@ -1,5 +1,6 @@
 //! `ceetuber-packager linux|windows BUILT`, run in the project's root. `BUILT` holds the release library and command.
 
+mod face_model;
 mod notices;
 
 use anyhow::{Context, bail};
@@ -64,15 +65,21 @@ fn gather(system: &str, built: &Path, folder: &Path) -> anyhow::Result<Files> {
     for name in ["data", "docs", "README.md", "CHANGELOG.md", "LICENSE"] {
         add(&mut files, name.as_ref(), name)?;
     }
+    if let Some(bytes) = face_model::get(built) {
+        files.insert(format!("data/models/{}", face_model::NAME), bytes);
+    }
     if system == "windows" {
         files.insert("Install.cmd".into(), INSTALL_CMD.replace('\n', "\r\n").into());
     }
     files.insert("THIRD-PARTY-NOTICES.txt".into(), notices::write(triple)?.into());
 
-    let hex = |bytes: &[u8]| Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-    let manifest: String = files.iter().map(|(name, bytes)| format!("{}  {name}\n", hex(bytes))).collect();
+    let manifest: String = files.iter().map(|(name, bytes)| format!("{}  {name}\n", sha_256(bytes))).collect();
     files.insert("data/files.sha256".into(), manifest.into());
     Ok(files)
+}
+
+fn sha_256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// A file, or a folder with all that is in it.

@@ -11,13 +11,14 @@ mod render;
 mod rig;
 mod send;
 mod terminal;
+mod track;
 
 use ceetuber::settings::{Settings, preset};
 use clap::{Args, Parser, Subcommand};
 use std::process::ExitCode;
 use terminal::{complain, say, say_lines};
 
-/// All that the subcommands read from the data folder. None of them tracks a body, so those models are left out.
+/// All that the subcommands read from the data folder. None of them tracks whole people, so those models are left out.
 static BUILT_IN: ceetuber::base::files::BuiltIn = &[
     ("examples/fox/fox.png", include_bytes!("../../data/examples/fox/fox.png")),
     ("models/drawn_face_finder.tflite", include_bytes!("../../data/models/drawn_face_finder.tflite")),
@@ -25,6 +26,8 @@ static BUILT_IN: ceetuber::base::files::BuiltIn = &[
     ("examples/fox/fox.rig.json", include_bytes!("../../data/examples/fox/fox.rig.json")),
     ("models/face_detection.tflite", include_bytes!("../../data/models/face_detection.tflite")),
     ("models/face_landmark.tflite", include_bytes!("../../data/models/face_landmark.tflite")),
+    ("models/hand_landmark.tflite", include_bytes!("../../data/models/hand_landmark.tflite")),
+    ("models/palm_detection.tflite", include_bytes!("../../data/models/palm_detection.tflite")),
 ];
 
 #[derive(Parser)]
@@ -46,6 +49,8 @@ enum Command {
     Send(send::Options),
     /// Save what a tracker sends, for `send` to replay
     Record(record::Options),
+    /// Run the webcam tracker on a folder of pictures, and print a line of JSON for each
+    Track(track::Options),
     /// Check the GPU, the installed plugin, the firewall, the port and incoming packets
     Doctor(doctor::Options),
     /// Print what a model or a drawing holds, what drives it, what is ignored and what makes it heavy
@@ -101,6 +106,7 @@ fn main() -> ExitCode {
         Command::Render(options) => render::run(&options),
         Command::Send(options) => send::run(&options),
         Command::Record(options) => record::run(&options),
+        Command::Track(options) => track::run(&options),
         Command::Doctor(options) => doctor::run(&options),
         Command::Inspect(options) => inspect::run(&options),
         Command::Rig(options) => rig::run(&options),

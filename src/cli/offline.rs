@@ -11,19 +11,20 @@ use std::time::Duration;
 
 pub const FRAME_SECONDS: f32 = 1.0 / 60.0;
 
+pub fn without_devices(settings: Settings) -> Settings {
+    Settings {
+        input: InputKind::Manual,
+        body_input: BodyInput::None,
+        relay_port: 0,
+        pad_expressions: false,
+        vmc_out: String::new(),
+        ..settings
+    }
+}
+
 /// Waits for the avatar to load.
 pub fn start(settings: Settings) -> anyhow::Result<(Engine, Renderer)> {
-    let mut engine = Engine::new(
-        Settings {
-            input: InputKind::Manual,
-            body_input: BodyInput::None,
-            relay_port: 0,
-            pad_expressions: false,
-            vmc_out: String::new(),
-            ..settings
-        },
-        Gpu::shared,
-    );
+    let mut engine = Engine::new(without_devices(settings), Gpu::shared);
     while engine.is_loading() && !engine.swap_avatar() {
         std::thread::sleep(Duration::from_millis(1));
     }

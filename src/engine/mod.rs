@@ -116,9 +116,11 @@ impl Engine {
         self.loader.is_loading()
     }
 
-    /// Whether the status is about to change by itself: an avatar is loading, or a port is being opened.
+    /// Whether the status is about to change by itself: an avatar or a network is loading, or a port is being opened.
     pub fn is_busy(&self) -> bool {
-        self.is_loading() || matches!(&self.performer.input, FaceInput::Phone(phone) if phone.is_opening())
+        self.is_loading()
+            || matches!(&self.performer.input, FaceInput::Phone(phone) if phone.is_opening())
+            || matches!(&self.performer.input, FaceInput::Webcam(webcam) if webcam.watcher.is_loading())
     }
 
     pub fn apply(&mut self, mut settings: Settings) {
@@ -239,9 +241,10 @@ impl Engine {
         if let Some(relay) = &self.relay {
             let (unsmoothed, reading) = self.performer.unsmoothed(&self.settings);
             let is_device = self.settings.input != InputKind::Manual && self.performer.posted.is_none();
-            let Status { input, problems, output } = self.status();
+            let Status { input, face_model, problems, output } = self.status();
             let is_texture_shared = output.handover == Handover::Shared;
-            let status = RelayStatus { input, problems, is_texture_shared, frames_drawn: output.frames_drawn };
+            let status =
+                RelayStatus { input, face_model, problems, is_texture_shared, frames_drawn: output.frames_drawn };
             relay.publish(unsmoothed, reading, is_device && reading.is_some(), status, &self.cues.listed);
         }
         if self.is_mirrored() { pose.mirrored() } else { pose }
@@ -296,9 +299,11 @@ impl Engine {
             [self.relay.as_ref().and_then(Server::problem), self.vmc_out.as_ref().and_then(vmc_out::Sender::problem)];
         let of_extras = self.avatar.iter().flat_map(|avatar| avatar.problems.iter().take(MAX_TOLD).cloned());
         let own = self.loader.problem().into_iter().chain(of_extras).chain(of_outputs.into_iter().flatten());
+        let webcam = self.performer.webcam_notes().unwrap_or_default();
         Status {
             input: self.performer.input_status(),
-            problems: own.chain(self.output.problems.clone()).collect(),
+            face_model: webcam.model,
+            problems: own.chain(webcam.problem).chain(self.output.problems.clone()).collect(),
             output: self.output.clone(),
         }
     }

@@ -1,11 +1,12 @@
 //! The first half of a tick: from the inputs to the pose that the avatar obeys.
 
+use super::frame_cap::FrameCap;
 use crate::base::text::Message;
 use crate::input::body::BodyTracker;
 use crate::input::gamepad::Gamepad;
 use crate::input::microphone::Microphone;
 use crate::input::status::InputStatus;
-use crate::input::webcam::PeopleWatcher;
+use crate::input::webcam::{FaceNotes, PEOPLE_PICTURES_PER_SECOND, PICTURES_PER_SECOND, PeopleWatcher};
 use crate::input::{FaceInput, manual_pose};
 use crate::pose::calibration::Calibration;
 use crate::pose::idle::{Idle, Wanted};
@@ -14,7 +15,6 @@ use crate::pose::triggers::Triggers;
 use crate::pose::tuning::Tuner;
 use crate::pose::{Pose, Reading, Shape, mapping};
 use crate::settings::{FaceLoss, InputKind, LipSync, SLOTS, Settings};
-use crate::vision::people::MAX_PEOPLE;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -23,6 +23,10 @@ pub struct Performer {
     body: BodyTracker,
     /// For Bloom with no avatar.
     pub people: Option<PeopleWatcher>,
+    picture_cap: FrameCap,
+    people_cap: FrameCap,
+    /// The picture that has been asked for is also for `people`.
+    is_picture_for_people: bool,
     pub microphone: Option<Arc<Microphone>>,
     /// For its expression buttons, which also work while a phone drives the face.
     pub pad: Option<Arc<Gamepad>>,
@@ -44,9 +48,12 @@ impl Performer {
     pub fn new(settings: &Settings) -> Self {
         let calibration = Arc::new(Calibration::parse(&settings.calibration).unwrap_or_default());
         Self {
-            input: open_face(settings, &calibration),
+            input: FaceInput::open(settings, &calibration),
             body: BodyTracker::open(settings),
             people: people_for(settings),
+            picture_cap: FrameCap::default(),
+            people_cap: FrameCap::default(),
+            is_picture_for_people: false,
             microphone: None,
             pad: pad_for(settings),
             is_withering: false,
@@ -65,7 +72,7 @@ impl Performer {
     /// Motion carries on through any change of settings.
     pub fn apply(&mut self, old: &Settings, new: &Settings) {
         if FaceInput::must_reopen(old, new) {
-            self.input = open_face(new, &self.calibration);
+            self.input = FaceInput::open(new, &self.calibration);
             self.posted = None;
             self.target = Pose::default();
         }
@@ -111,7 +118,22 @@ impl Performer {
         {
             Arc::make_mut(&mut self.calibration).centres.clone_from(&centres);
         }
-        let mut reading = self.input.read(settings)?;
+        if let Some(FaceNotes { centres, .. }) = self.webcam_notes()
+            && *centres != self.calibration.webcam_centres
+        {
+            Arc::make_mut(&mut self.calibration).webcam_centres.clone_from(&centres);
+        }
+        let reading = self.input.read(settings)?;
+        Some(self.tune(reading, settings, is_humanoid, elapsed_seconds))
+    }
+
+    pub fn tune(
+        &mut self,
+        mut reading: Reading,
+        settings: &Settings,
+        is_humanoid: bool,
+        elapsed_seconds: f32,
+    ) -> Reading {
         if settings.tracks_face() {
             if reading.pose.fitted.is_none()
                 && let Some(learnt) = self.tuner.watch(&reading.pose.shapes, elapsed_seconds)
@@ -124,24 +146,34 @@ impl Performer {
         if settings.input != InputKind::Relay {
             reading.pose = mapping::map(&reading.pose, settings, is_humanoid);
         }
-        Some(reading)
+        reading
     }
 
-    fn people_watcher(&self) -> Option<&PeopleWatcher> {
-        if let BodyTracker::Webcam(webcam) = &self.body { Some(webcam) } else { self.people.as_ref() }
+    pub fn webcam_notes(&self) -> Option<FaceNotes> {
+        if let FaceInput::Webcam(webcam) = &self.input { Some(webcam.notes()) } else { None }
     }
 
-    pub fn wants_camera_picture(&self) -> bool {
-        matches!(&self.input, FaceInput::Webcam(webcam) if webcam.wants_picture())
-            || self.people_watcher().is_some_and(PeopleWatcher::wants_picture)
+    /// Call it on every tick. The picture may take some ticks to reach [`Self::see`], which does not slow the rate.
+    pub fn wants_camera_picture(&mut self, elapsed_seconds: f32) -> bool {
+        let is_tracking = matches!(&self.input, FaceInput::Webcam(webcam) if webcam.watcher.wants_pictures())
+            || matches!(&self.body, BodyTracker::Webcam(watcher) if watcher.wants_pictures());
+        let is_due = self.picture_cap.is_due(PICTURES_PER_SECOND, elapsed_seconds);
+        self.is_picture_for_people |= self.people_cap.is_due(PEOPLE_PICTURES_PER_SECOND, elapsed_seconds)
+            && self.people.as_ref().is_some_and(PeopleWatcher::wants_pictures);
+        is_due && (is_tracking || self.is_picture_for_people)
     }
 
-    pub fn see(&self, camera_picture: image::RgbaImage) {
+    pub fn see(&mut self, camera_picture: image::RgbaImage) {
         let picture = Arc::new(camera_picture);
         if let FaceInput::Webcam(webcam) = &self.input {
-            webcam.offer(&picture);
+            webcam.watcher.offer(&picture);
         }
-        if let Some(watcher) = self.people_watcher() {
+        if let BodyTracker::Webcam(watcher) = &self.body {
+            watcher.offer(&picture);
+        }
+        if std::mem::take(&mut self.is_picture_for_people)
+            && let Some(watcher) = &self.people
+        {
             watcher.offer(&picture);
         }
     }
@@ -253,18 +285,10 @@ impl Performer {
     }
 }
 
-fn open_face(settings: &Settings, calibration: &Calibration) -> FaceInput {
-    let input = FaceInput::open(settings);
-    if let FaceInput::Phone(phone) = &input {
-        phone.adopt(&calibration.centres);
-    }
-    input
-}
-
 fn pad_for(settings: &Settings) -> Option<Arc<Gamepad>> {
     (settings.pad_expressions || settings.input == InputKind::Controller).then(Gamepad::shared)
 }
 
 fn people_for(settings: &Settings) -> Option<PeopleWatcher> {
-    settings.blooms_on_people().then(|| PeopleWatcher::for_people(MAX_PEOPLE))
+    settings.blooms_on_people().then(PeopleWatcher::for_people)
 }

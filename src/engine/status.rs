@@ -2,6 +2,7 @@
 
 use crate::base::text::Message;
 use crate::input::status::InputStatus;
+use crate::input::webcam::face::networks::FaceModel;
 
 /// How frames reach OBS.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,6 +23,8 @@ pub struct OutputStatus {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Status {
     pub input: InputStatus,
+    /// What reads the face in a webcam's pictures.
+    pub face_model: Option<FaceModel>,
     /// With the avatar, the GPU, the microphone or the relay.
     pub problems: Vec<Message>,
     pub output: OutputStatus,

@@ -4,7 +4,7 @@ use super::gamepad::Gamepad;
 use super::phone::Phone;
 use super::phone::address::SenderRule;
 use super::status::{InputState, InputStatus};
-use super::webcam::PeopleWatcher;
+use super::webcam::HandWatcher;
 use crate::base::text::Message;
 use crate::pose::Pose;
 use crate::pose::targets::Targets;
@@ -16,7 +16,7 @@ pub enum BodyTracker {
     Carried,
     None,
     Pad(Arc<Gamepad>),
-    Webcam(PeopleWatcher),
+    Webcam(HandWatcher),
     Vmc(Phone, u16),
 }
 
@@ -26,13 +26,15 @@ impl BodyTracker {
             BodyInput::Auto => Self::Carried,
             BodyInput::None => Self::None,
             BodyInput::Controller => Self::Pad(Gamepad::shared()),
-            BodyInput::Webcam => Self::Webcam(PeopleWatcher::for_people(1)),
+            BodyInput::Webcam => Self::Webcam(HandWatcher::for_hands(settings.webcam_face)),
             BodyInput::Vmc => Self::Vmc(Phone::listen(settings.body_port, SenderRule::Local), settings.body_port),
         }
     }
 
     pub fn must_reopen(old: &Settings, new: &Settings) -> bool {
         (old.body_in_use(), old.body_port) != (new.body_in_use(), new.body_port)
+            || (new.body_in_use() == BodyInput::Webcam
+                && (old.webcam_face, &old.webcam_source) != (new.webcam_face, &new.webcam_source))
     }
 
     /// Puts its body in the place of the one that `pose` has.
@@ -41,7 +43,7 @@ impl BodyTracker {
             Self::Carried => return,
             Self::None => (None, None),
             Self::Pad(pad) => (None, pad.state().map(|pad| pad.held())),
-            Self::Webcam(webcam) => (None, webcam.people().people[0].map(|person| person.targets())),
+            Self::Webcam(webcam) => (None, webcam.targets()),
             Self::Vmc(sender, _) => {
                 sender.reading().map_or((None, None), |reading| (reading.pose.body, reading.pose.targets))
             }

@@ -12,6 +12,7 @@ pub mod simulated;
 pub mod status;
 pub mod webcam;
 
+use crate::pose::calibration::Calibration;
 use crate::pose::smoothing::Arrival;
 use crate::pose::{Pose, Reading, Shape};
 use crate::settings::{InputKind, Settings};
@@ -38,14 +39,18 @@ pub enum FaceInput {
 }
 
 impl FaceInput {
-    pub fn open(settings: &Settings) -> Self {
+    pub fn open(settings: &Settings, calibration: &Calibration) -> Self {
         match settings.input {
             InputKind::Phone => match SenderRule::from_typed(&settings.phone_address) {
-                Some(rule) => Self::Phone(Phone::listen(settings.port, rule)),
+                Some(rule) => {
+                    let phone = Phone::listen(settings.port, rule);
+                    phone.adopt(&calibration.centres);
+                    Self::Phone(phone)
+                }
                 None => Self::Unusable(InputState::BadPhoneAddress { typed: settings.phone_address.clone() }),
             },
             InputKind::Webcam if settings.webcam_source.is_empty() => Self::Unusable(InputState::NoCameraChosen),
-            InputKind::Webcam => Self::Webcam(webcam::FaceWatcher::for_face(settings.webcam_face)),
+            InputKind::Webcam => Self::Webcam(webcam::FaceWatcher::start(settings, &calibration.webcam_centres)),
             InputKind::Controller => Self::Controller(Gamepad::shared()),
             InputKind::Manual => Self::Manual,
             InputKind::Microphone => Self::Microphone,
@@ -57,7 +62,8 @@ impl FaceInput {
         old.input != new.input
             || (new.input == InputKind::Phone && (old.port, &old.phone_address) != (new.port, &new.phone_address))
             || (new.input == InputKind::Webcam
-                && (old.webcam_face, &old.webcam_source) != (new.webcam_face, &new.webcam_source))
+                && (old.webcam_face, &old.webcam_source, &old.face_model_path)
+                    != (new.webcam_face, &new.webcam_source, &new.face_model_path))
             || (new.input == InputKind::Relay && old.relay_url != new.relay_url)
     }
 

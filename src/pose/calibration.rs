@@ -10,11 +10,18 @@ const VERSION: u64 = 1;
 /// By the tracker's name.
 pub type Centres = BTreeMap<String, Rest>;
 
+/// What was measured of a face at rest, by name.
+pub type Numbers = BTreeMap<String, f32>;
+/// By the name of the face model that measured it.
+pub type WebcamCentres = BTreeMap<String, Numbers>;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Calibration {
     /// Those that were set with Center.
     pub centres: Centres,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub webcam_centres: WebcamCentres,
     /// By a shape's ARKit name: the weight that counts as full, from Learn my face.
     pub full_weights: BTreeMap<String, f32>,
 }

@@ -7,6 +7,7 @@ pub mod centre;
 pub mod drivers;
 pub mod emote;
 pub mod feelings;
+pub mod fingers;
 pub mod fitted;
 pub mod idle;
 pub mod mapping;

@@ -1,10 +1,11 @@
 //! Where the head and hands are, for a body to follow. Lengths are relative to the body, so that they fit any avatar.
 
+use super::fingers::Fingers;
 use glam::{Mat3, Quat, Vec2, Vec3};
 
 /// An adult's eyes above the floor, and their arm from shoulder to wrist.
 const EYE_HEIGHT_METRES: f32 = 1.6;
-const ARM_METRES: f32 = 0.54;
+pub const ARM_METRES: f32 = 0.54;
 /// From the eyes to the top of the neck, in the head's axes, and from there down to between the shoulders.
 const TO_NECK_METRES: Vec3 = Vec3::new(0.0, -0.07, -0.09);
 const TO_SHOULDERS_METRES: Vec3 = Vec3::new(0.0, -0.14, 0.0);
@@ -39,6 +40,8 @@ pub struct Hand {
     pub curls: [f32; 2],
     /// x > 0 swings the thumb towards the fingers, and y > 0 presses it down.
     pub thumb: Vec2,
+    /// From a camera, which sees each finger. They outrank `curls` and `thumb`.
+    pub fingers: Option<Fingers>,
     /// From 0 to 1, as the hand is found and lost.
     pub weight: f32,
 }
@@ -87,6 +90,7 @@ impl Worn {
                 rotation: Some(to_centre * placed.rotation * handshake([1.0, -1.0][index])),
                 curls,
                 thumb: Vec2::Y * curls[1],
+                fingers: None,
                 weight: 1.0,
             })
         };
@@ -140,6 +144,7 @@ impl Targets {
                 let share = if hand.weight == 0.0 { 1.0 } else { share };
                 hand.position_arms = hand.position_arms.lerp(target.position_arms, share);
                 hand.rotation = target.rotation.map(|target| turned(hand.rotation.unwrap_or(target), target, share));
+                hand.fingers = target.fingers.map(|target| hand.fingers.unwrap_or(target).lerp(&target, share));
                 for at in 0..2 {
                     settle(&mut hand.curls[at], target.curls[at], share);
                     settle(&mut hand.thumb[at], target.thumb[at], share);

@@ -66,7 +66,7 @@ impl Spec {
     /// Whether a change to it can show or hide other controls, or change what their lists offer.
     pub fn affects_others(&self) -> bool {
         let alternatives = match self.kind {
-            Kind::ModelFile | Kind::PictureFile | Kind::PropFile | Kind::Folder => return true,
+            Kind::ModelFile | Kind::PictureFile | Kind::PropFile | Kind::FaceModelFile | Kind::Folder => return true,
             Kind::AudioSource | Kind::VideoSource | Kind::Cue => return true,
             Kind::Switch => vec![true.into(), false.into()],
             Kind::Choice(names) => names.iter().map(|name| Value::from(*name)).collect(),

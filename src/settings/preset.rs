@@ -45,7 +45,7 @@ fn sharing(spec: &Spec) -> Sharing {
     match spec.kind {
         Kind::ModelFile | Kind::PictureFile | Kind::AudioSource | Kind::VideoSource => Sharing::WhereFound,
         // Among the texts are addresses, and what is stored by a file's path.
-        Kind::Text | Kind::Folder | Kind::PropFile => Sharing::Private,
+        Kind::Text | Kind::Folder | Kind::PropFile | Kind::FaceModelFile => Sharing::Private,
         // The port would start a server, and a prop's place would not suit the importer's prop.
         _ if spec.key == "relay_port" || spec.group == "Props" => Sharing::Private,
         Kind::Switch

@@ -92,9 +92,11 @@ pub enum Kind {
     PictureFile,
     /// A model or a picture.
     PropFile,
+    FaceModelFile,
     Folder,
     /// The name of an OBS source.
     AudioSource,
+    /// That, or a camera's id after `camera device: `.
     VideoSource,
     /// The name of one of the avatar's cues, of its expressions, or of its clips.
     Cue,
@@ -163,9 +165,10 @@ impl Kind {
             Self::Choice(names) => names.join(", "),
             Self::Color => "a colour, #rrggbb".into(),
             Self::Text => "text".into(),
-            Self::ModelFile | Self::PictureFile | Self::PropFile => "a file's path".into(),
+            Self::ModelFile | Self::PictureFile | Self::PropFile | Self::FaceModelFile => "a file's path".into(),
             Self::Folder => "a folder's path".into(),
-            Self::AudioSource | Self::VideoSource => "an OBS source's name".into(),
+            Self::AudioSource => "an OBS source's name".into(),
+            Self::VideoSource => "a camera, or an OBS source's name".into(),
             Self::Cue => "a cue's name".into(),
             Self::Expression => "an expression's name".into(),
             Self::Clip => "a clip's name".into(),

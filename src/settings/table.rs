@@ -108,7 +108,8 @@ settings! {
     Input {
         input: InputKind = InputKind::Phone, InputKind::KIND, always;
         webcam_source: String = String::new(), Kind::VideoSource, |s| s.uses_webcam();
-        webcam_face: WebcamFace = WebcamFace::Nearest, WebcamFace::KIND, |s| s.input == InputKind::Webcam;
+        webcam_face: WebcamFace = WebcamFace::Nearest, WebcamFace::KIND, |s| s.input == InputKind::Webcam || s.body_in_use() == BodyInput::Webcam;
+        face_model_path: String = String::new(), Kind::FaceModelFile, |s| s.input == InputKind::Webcam;
         phone_address: String = String::new(), Kind::Text, phone;
         port: u16 = 49983, Kind::Integer { min: 1, max: 65535, unit: Plain }, phone;
         relay_url: String = String::new(), Kind::Text, |s| s.input == InputKind::Relay;

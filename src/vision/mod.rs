@@ -4,6 +4,7 @@ pub mod crop;
 mod detector;
 pub mod drawn_face;
 pub mod face;
+pub mod hands;
 pub mod network;
 pub mod people;
 pub mod runner;

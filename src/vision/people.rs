@@ -3,8 +3,7 @@
 use super::crop::{Border, Crop};
 use super::detector::Detector;
 use super::network::{Design, Network, NetworkError, sigmoid};
-use crate::pose::targets::{Hand, Targets};
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 use image::RgbaImage;
 use std::time::{Duration, Instant};
 
@@ -19,8 +18,7 @@ const POINTS: usize = 33;
 
 const DETECTOR: Design =
     Design { name: "pose_detection", input_shape: &[1, 224, 224, 3], outputs: &[(0, 2254 * 12), (1, 2254)] };
-const BODY: Design =
-    Design { name: "pose_landmark", input_shape: &[1, 256, 256, 3], outputs: &[(0, 39 * 5), (1, 1), (4, 39 * 3)] };
+const BODY: Design = Design { name: "pose_landmark", input_shape: &[1, 256, 256, 3], outputs: &[(0, 39 * 5), (1, 1)] };
 
 /// By their numbers in the network. Its point on the mouth's left stands for the chin.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,8 +44,6 @@ pub enum Point {
 pub struct Person {
     /// From the picture's centre, with y up, in half heights.
     places: [Vec2; POINTS],
-    /// From between the hips, in the pose's axes.
-    metres: [Vec3; POINTS],
     is_seen: [bool; POINTS],
     /// The torso's length, as `places` has it.
     pub size: f32,
@@ -83,19 +79,6 @@ impl Person {
         };
         ends.iter().any(|end| self.is_seen[*end as usize]).then(|| ends.map(place))
     }
-
-    pub fn targets(&self) -> Targets {
-        use Point::*;
-        let at = |point: Point| self.metres[point as usize];
-        let between_shoulders = at(LeftShoulder).midpoint(at(RightShoulder));
-        let hand = |[shoulder, elbow, wrist]: [Point; 3]| {
-            let arm_metres = (at(shoulder).distance(at(elbow)) + at(elbow).distance(at(wrist))).max(0.3);
-            let position_arms = (at(wrist) - between_shoulders) / arm_metres;
-            Hand { position_arms, weight: f32::from(self.is_seen[wrist as usize]), ..Hand::default() }
-        };
-        let hands = [[LeftShoulder, LeftElbow, LeftWrist], [RightShoulder, RightElbow, RightWrist]].map(hand);
-        Targets { hands, ..Targets::default() }
-    }
 }
 
 /// Time is passed in, and there is no thread or camera here.
@@ -103,7 +86,7 @@ pub struct PeopleFollower {
     detector: Detector,
     body: Network,
     /// One for each person who may be followed.
-    crops: Vec<Option<Crop>>,
+    crops: [Option<Crop>; MAX_PEOPLE],
     next_search: Option<Instant>,
 }
 
@@ -113,11 +96,11 @@ fn crop([hips, top]: [Vec2; 2]) -> Crop {
 }
 
 impl PeopleFollower {
-    pub fn new(most: usize) -> Result<Self, NetworkError> {
+    pub fn new() -> Result<Self, NetworkError> {
         Ok(Self {
             detector: Detector::load(&DETECTOR, -1.0, &[(8, 2), (16, 2), (32, 6)], MIN_SCORE)?,
             body: Network { runner: BODY.load()?, black: 0.0, border: Border::Black },
-            crops: vec![None; most.min(MAX_PEOPLE)],
+            crops: [None; MAX_PEOPLE],
             next_search: None,
         })
     }
@@ -149,18 +132,13 @@ impl PeopleFollower {
     /// With where to look for them next.
     fn person(&mut self, picture: &RgbaImage, within: Crop) -> Option<(Person, Crop)> {
         let to_picture = self.body.look(picture, within);
-        let [numbers, presence, world] = [0, 1, 2].map(|output| self.body.runner.output(output));
+        let [numbers, presence] = [0, 1].map(|output| self.body.runner.output(output));
         let (rows, half) = (numbers.as_chunks::<5>().0, Crop::whole(picture).centre);
         let pixel = |point: usize| to_picture.transform_point2(Vec2::from_slice(&rows[point]));
         let places: [_; POINTS] = std::array::from_fn(|point| (pixel(point) - half) / Vec2::new(half.y, -half.y));
-        let upright = |point: usize| {
-            let [x, y] = within.along.rotate(Vec2::from_slice(&world[3 * point..])).to_array();
-            Vec3::new(x, -y, -world[3 * point + 2])
-        };
         let middle = |left: Point| places[left as usize].midpoint(places[left as usize + 1]);
         let person = Person {
             places,
-            metres: std::array::from_fn(upright),
             is_seen: std::array::from_fn(|point| sigmoid(rows[point][3]).min(sigmoid(rows[point][4])) > 0.5),
             size: middle(Point::LeftShoulder).distance(middle(Point::LeftHip)),
         };

@@ -35,6 +35,11 @@ pub fn corpus(relative: &str) -> PathBuf {
     path
 }
 
+/// Google's, which lies beside the fixtures.
+pub fn face_bundle() -> PathBuf {
+    corpus("../models/face_landmarker.task")
+}
+
 pub fn corpus_datagrams(name: &str) -> Vec<Vec<u8>> {
     let capture = ceetuber::input::capture::decode(&std::fs::read(corpus(&format!("packets/{name}"))).unwrap());
     capture.unwrap().into_iter().map(|datagram| datagram.bytes).collect()

@@ -12,6 +12,8 @@ use ceetuber::puppet::cues::{CueKind, Switch};
 use ceetuber::puppet::rig::file::RigFile;
 use ceetuber::puppet::{Puppet, humanoid, rig};
 use ceetuber::settings::{AvatarKind, Settings, TABLE, preset, setups};
+use ceetuber::vision::face::bundle::Bundle;
+use ceetuber::vision::runner::{InstructionSet, Runner};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -21,6 +23,17 @@ static ROBOT_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let folders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
     folders.map(|folder| folder.join("data/examples/robot")).find(|folder| folder.is_dir()).unwrap()
 });
+
+/// A network, or a bundle of them. What is accepted must run.
+pub fn network(bytes: &[u8]) {
+    Bundle::read(bytes).ok();
+    for instructions in InstructionSet::available() {
+        let Ok(mut runner) = Runner::new(bytes, &[0, 1], instructions) else { return };
+        assert_eq!(runner.input().len(), runner.input_shape().iter().product::<usize>());
+        runner.input().fill(0.5);
+        runner.run();
+    }
+}
 
 /// One datagram, or a capture of many.
 pub fn packets(bytes: &[u8]) {

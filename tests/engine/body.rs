@@ -9,7 +9,7 @@ use ceetuber::engine::command::AvatarCommand;
 use ceetuber::input::formats::{Decoder, Face};
 use ceetuber::input::gamepad::PadState;
 use ceetuber::model::{Model, gltf};
-use ceetuber::pose::bone::Bone;
+use ceetuber::pose::bone::{Bone, Side};
 use ceetuber::pose::centre::Centre;
 use ceetuber::pose::smoothing::{Arrival, Smoother};
 use ceetuber::pose::targets::{Hand, Placed, Targets, Worn, handshake};
@@ -382,16 +382,16 @@ fn switching_view_swaps_the_sides_only_where_it_moves_the_camera() {
 fn a_webcam_finds_a_raised_hand_several_people_and_nobody() {
     let (thanks, book, room) =
         (corpus_frames("asl_thanks.mkv"), corpus_frames("asl_book.mkv"), corpus_frames("empty_room.png"));
-    let (mut follower, mut now) = (PeopleFollower::new(3).unwrap(), Instant::now());
+    let (mut follower, mut now) = (PeopleFollower::new().unwrap(), Instant::now());
     let mut see = |picture: &image::RgbaImage| {
         now += Duration::from_millis(400);
         follower.see(picture, now).people.into_iter().flatten().collect::<Vec<_>>()
     };
     assert!((0..6).all(|_| see(&room[0]).is_empty()));
-    // By frame 16 his right hand is at his chin, before him, and his left still hangs.
+    // By frame 16 his right hand is at his chin, and his left still hangs.
     let people = thanks[..=16].iter().step_by(2).map(&mut see).last().unwrap();
-    let [left, right] = people[0].targets().hands.map(|hand| hand.position_arms);
-    assert!(people.len() == 1 && left.y < -0.6 && left.x > 0.2 && right.y > -0.3 && right.z > 0.2, "{left} {right}");
+    let [left, right, hip] = [Point::LeftWrist, Point::RightWrist, Point::LeftHip].map(|point| people[0].place(point));
+    assert!(people.len() == 1 && left.x > hip.x && right.y > left.y + 0.5 * people[0].size, "{left} {right}");
 
     let mut two = image::RgbaImage::new(640, 480);
     for (clip, from, to) in [(&thanks, 160, 0), (&book, 140, 320)] {
@@ -401,6 +401,46 @@ fn a_webcam_finds_a_raised_hand_several_people_and_nobody() {
         (0..8).map(|_| see(&two)).last().unwrap().iter().map(|person| person.place(Point::Chin).x > 0.0).collect();
     sides.sort();
     assert_eq!(sides, [false, true]);
+}
+
+#[test]
+fn a_seen_hand_shows_each_finger_by_itself() {
+    let mut actors = Actor::all();
+    let tips =
+        ["Index", "Middle", "Ring", "Little"].map(|finger| Bone::from_name(&format!("left{finger}Distal")).unwrap());
+    actors.retain(|actor| tips.iter().all(|tip| actor.model.character.bones.node(*tip).is_some()));
+    assert!(!actors.is_empty());
+    for mut actor in actors {
+        let is_shut = [true, false, false, true, true];
+        let hands = Side::BOTH.map(|side| crate::hands::sign(side, is_shut, Vec3::new(0.5 * side.sign(), 0.2, 0.5)));
+        actor.step(Targets { hands, ..Targets::default() });
+        for side in ["left", "right"] {
+            let rise = |finger: &str| {
+                let [middle, last] = ["Intermediate", "Distal"].map(|bone| actor.at(&format!("{side}{finger}{bone}")));
+                (last - middle).normalize().y
+            };
+            let rises = ["Index", "Middle", "Ring", "Little"].map(rise);
+            assert!(rises[0] > 0.85 && rises[1] > 0.85 && rises[2] < -0.6 && rises[3] < -0.6, "{side}: {rises:?}");
+        }
+    }
+}
+
+#[test]
+fn a_seen_hand_stays_out_of_the_head_and_the_chest() {
+    for mut actor in Actor::all() {
+        let (arm, head) = (actor.arm_metres(), actor.at_rest("head"));
+        let between_shoulders = actor.at_rest("leftUpperArm").midpoint(actor.at_rest("rightUpperArm"));
+        let shoulder_metres = actor.at_rest("leftUpperArm").x - between_shoulders.x;
+        for inside in [head + Vec3::Y * 0.1 * arm, actor.at_rest("chest")] {
+            let hand = crate::hands::sign(Side::Left, [false; 5], (inside - between_shoulders) / arm + Vec3::Z * 0.05);
+            actor.step(Targets { hands: [hand, Hand::default()], ..Targets::default() });
+            for joint in ["leftHand", "leftMiddleProximal", "leftMiddleDistal"] {
+                // Heads and chests are about as deep as the shoulders are apart, or deeper.
+                let clear_metres = (actor.at(joint) - inside).with_y(0.0).length();
+                assert!(clear_metres > 0.6 * shoulder_metres, "{joint} is {clear_metres} m from {inside}");
+            }
+        }
+    }
 }
 
 #[test]

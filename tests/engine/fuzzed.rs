@@ -8,6 +8,7 @@ fn what_the_fuzzers_found_stays_mended() {
         ("boxes", parsers::boxes as fn(&[u8])),
         ("layers", parsers::layers),
         ("model", parsers::model),
+        ("network", parsers::network),
         ("packets", parsers::packets),
         ("preset", parsers::preset),
         ("relay", parsers::relay),

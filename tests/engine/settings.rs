@@ -128,6 +128,7 @@ fn only_controls_that_apply_are_shown_and_only_lists_and_switches_lay_the_dialog
             "state_1_talking_blinking_path",
             "input",
             "webcam_source",
+            "face_model_path",
             "body_input",
             "link_blinks",
             "tuned_part",

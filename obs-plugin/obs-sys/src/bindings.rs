@@ -669,6 +669,7 @@ unsafe extern "C" {
         name: *const ::core::ffi::c_char,
         params: *mut calldata_t,
     ) -> bool;
+    pub fn obs_data_create() -> *mut obs_data_t;
     pub fn obs_data_create_from_json(json_string: *const ::core::ffi::c_char) -> *mut obs_data_t;
     pub fn obs_data_release(data: *mut obs_data_t);
     pub fn obs_data_get_json(data: *mut obs_data_t) -> *const ::core::ffi::c_char;
@@ -702,6 +703,7 @@ unsafe extern "C" {
     pub fn obs_data_item_get_double(item: *mut obs_data_item_t) -> f64;
     pub fn obs_data_item_get_bool(item: *mut obs_data_item_t) -> bool;
     pub fn obs_properties_create() -> *mut obs_properties_t;
+    pub fn obs_properties_destroy(props: *mut obs_properties_t);
     pub fn obs_properties_get(
         props: *mut obs_properties_t,
         property: *const ::core::ffi::c_char,
@@ -784,6 +786,9 @@ unsafe extern "C" {
         name: *const ::core::ffi::c_char,
         val: *const ::core::ffi::c_char,
     ) -> usize;
+    pub fn obs_property_list_item_count(p: *mut obs_property_t) -> usize;
+    pub fn obs_property_list_item_name(p: *mut obs_property_t, idx: usize) -> *const ::core::ffi::c_char;
+    pub fn obs_property_list_item_string(p: *mut obs_property_t, idx: usize) -> *const ::core::ffi::c_char;
     pub fn obs_missing_files_create() -> *mut obs_missing_files_t;
     pub fn obs_missing_file_create(
         path: *const ::core::ffi::c_char,
@@ -829,12 +834,19 @@ unsafe extern "C" {
     pub fn obs_obj_get_data(obj: *mut ::core::ffi::c_void) -> *mut ::core::ffi::c_void;
     pub fn obs_obj_is_private(obj: *mut ::core::ffi::c_void) -> bool;
     pub fn obs_in_task_thread(type_: obs_task_type) -> bool;
+    pub fn obs_source_create_private(
+        id: *const ::core::ffi::c_char,
+        name: *const ::core::ffi::c_char,
+        settings: *mut obs_data_t,
+    ) -> *mut obs_source_t;
     pub fn obs_source_release(source: *mut obs_source_t);
+    pub fn obs_weak_source_addref(weak: *mut obs_weak_source_t);
     pub fn obs_weak_source_release(weak: *mut obs_weak_source_t);
     pub fn obs_source_get_weak_source(source: *mut obs_source_t) -> *mut obs_weak_source_t;
     pub fn obs_weak_source_get_source(weak: *mut obs_weak_source_t) -> *mut obs_source_t;
     pub fn obs_source_removed(source: *const obs_source_t) -> bool;
     pub fn obs_source_get_output_flags(source: *const obs_source_t) -> u32;
+    pub fn obs_source_properties(source: *const obs_source_t) -> *mut obs_properties_t;
     pub fn obs_source_update(source: *mut obs_source_t, settings: *mut obs_data_t);
     pub fn obs_source_video_render(source: *mut obs_source_t);
     pub fn obs_source_get_width(source: *mut obs_source_t) -> u32;

@@ -35,7 +35,8 @@ pub enum Button {
 
 /// The button that empties a file's setting, which OBS's own control cannot do.
 pub fn remover_of(spec: &Spec) -> Option<String> {
-    matches!(spec.kind, Kind::PictureFile | Kind::PropFile | Kind::Folder).then(|| format!("remove_{}", spec.key))
+    matches!(spec.kind, Kind::PictureFile | Kind::PropFile | Kind::FaceModelFile | Kind::Folder)
+        .then(|| format!("remove_{}", spec.key))
 }
 
 /// Returns whether OBS should lay the dialog out again.

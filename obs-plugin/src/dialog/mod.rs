@@ -11,7 +11,7 @@ mod notices;
 use crate::obs::locale::{say, word};
 use crate::obs::properties::{FileUse, Properties, Tone};
 use crate::obs::source_names;
-use crate::source::Source;
+use crate::source::{Source, camera};
 use buttons::Button;
 pub use buttons::press;
 use ceetuber::base::text::Message;
@@ -107,6 +107,7 @@ fn add_control(group: &Properties, spec: &Spec, source: Option<&Source>) {
         }
         Kind::PictureFile => group.file(key, label, FileUse::Open, &word("talking_path.filter")),
         Kind::PropFile => group.file(key, label, FileUse::Open, &word("prop_n_path.filter")),
+        Kind::FaceModelFile => group.file(key, label, FileUse::Open, &word("face_model_path.filter")),
         Kind::Folder => group.file(key, label, FileUse::Folder, ""),
         Kind::AudioSource | Kind::VideoSource | Kind::Cue | Kind::Expression | Kind::Clip => group.list(key, label),
     };
@@ -135,17 +136,15 @@ pub fn refresh(dialog: &Properties, source: Option<&Source>, settings: &Settings
     let settings = &source.map_or_else(|| settings.clone(), Source::settings);
     show_what_applies(dialog, settings, snapshot.as_ref().map(|snapshot| snapshot.abilities).unwrap_or_default());
     let sources = source_names::<Source>();
-    for (key, stored, names) in [
-        ("microphone_source", &settings.microphone_source, sources.with_sound),
-        ("webcam_source", &settings.webcam_source, sources.with_picture),
-    ] {
-        let has_usual = key == "microphone_source" && settings.input == InputKind::Microphone;
-        dialog.find(key).set_items(names_to_choose(
-            word(if has_usual { "microphone_source.usual" } else { "microphone_source.none" }),
-            names.into_iter().map(|name| (name.clone(), name)),
-            stored,
-        ));
-    }
+    let no_microphone =
+        if settings.input == InputKind::Microphone { "microphone_source.usual" } else { "microphone_source.none" };
+    let microphones = sources.with_sound.into_iter().map(|name| (name.clone(), name));
+    dialog.find("microphone_source").set_items(names_to_choose(
+        word(no_microphone),
+        microphones,
+        &settings.microphone_source,
+    ));
+    dialog.find("webcam_source").set_items(webcams_to_choose(settings, sources.with_picture));
     if let Some(snapshot) = &snapshot {
         dialog.find("edit_rig").set_label(&word(if snapshot.is_editing_rig { "edit_rig.stop" } else { "edit_rig" }));
         dialog.find("forget_face").set_visible(settings.tracks_face() && !snapshot.calibration.full_weights.is_empty());
@@ -174,6 +173,23 @@ fn show_what_applies(dialog: &Properties, settings: &Settings, abilities: Abilit
     dialog.find("learn_face").set_visible(settings.tracks_face());
     dialog.find("new_face").set_visible(settings.avatar == AvatarKind::Sketch);
     dialog.find("Rig").set_visible(settings.avatar == AvatarKind::Picture);
+}
+
+/// The cameras themselves come first, as nothing can show those by mistake.
+fn webcams_to_choose(settings: &Settings, sources: Vec<String>) -> Vec<(String, String)> {
+    let (stored, label) =
+        (&settings.webcam_source, |key: &'static str, name: &str| say(&Message::new(key).with("name", name)));
+    let devices = if settings.uses_webcam() { camera::devices() } else { Vec::new() };
+    let mut items: Vec<_> =
+        devices.into_iter().map(|device| (device.name, [camera::DEVICE_PREFIX, &device.id].concat())).collect();
+    if let Some(id) = stored.strip_prefix(camera::DEVICE_PREFIX)
+        && items.iter().all(|(_, value)| value != stored)
+    {
+        // On Windows an id is the camera's name, a colon and its path.
+        items.push((label("list.absent", id.split(':').next().unwrap_or(id)), stored.clone()));
+    }
+    items.extend(sources.into_iter().map(|name| (label("webcam_source.shared", &name), name)));
+    names_to_choose(word("microphone_source.none"), items.into_iter(), stored)
 }
 
 /// `names` come with their labels. The stored name is listed even while it is not there: OBS would otherwise replace it with the first item.

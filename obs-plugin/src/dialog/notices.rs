@@ -38,7 +38,9 @@ fn status(snapshot: &Snapshot, settings: &Settings) -> Vec<Message> {
     if !snapshot.status.input.is_error() {
         lines.push(snapshot.status.input.message());
     }
-    lines.extend_from_slice(&snapshot.body);
+    lines.extend(snapshot.status.face_model.map(|model| model.message()));
+    // The face and the hands may both be waiting for the camera.
+    lines.extend(snapshot.body.iter().filter(|line| **line != snapshot.status.input.message()).cloned());
     if settings.avatar == AvatarKind::None && !settings.bloom {
         lines.push(Message::new("status.nothing_shown"));
     }

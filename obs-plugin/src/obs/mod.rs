@@ -4,6 +4,7 @@
 
 pub mod audio;
 mod callbacks;
+pub mod camera;
 pub mod data;
 pub mod graphics;
 #[cfg(target_os = "linux")]

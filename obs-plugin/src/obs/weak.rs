@@ -77,6 +77,14 @@ impl WeakSource {
     }
 }
 
+impl Clone for WeakSource {
+    fn clone(&self) -> Self {
+        // SAFETY: the weak reference is ours, and the copy gets a count of its own.
+        unsafe { sys::obs_weak_source_addref(self.0) };
+        Self(self.0)
+    }
+}
+
 impl Drop for WeakSource {
     fn drop(&mut self) {
         // SAFETY: the weak reference is ours.

@@ -20,17 +20,18 @@ impl Journal {
         Self { source, ticks: 0, lines: Vec::new() }
     }
 
-    /// Only problems and a change of phone: states that come and go with the performer would flood the log.
+    /// Only problems and a change of phone or face model: states that come and go with the performer would flood the log.
     pub fn note(&mut self, engine: &Engine) {
         self.ticks = (self.ticks + 1) % TICKS_BETWEEN_LOGS;
         if self.ticks != 0 {
             return;
         }
-        let Status { input, problems, .. } = engine.status();
+        let Status { input, face_model, problems, .. } = engine.status();
         let mut lines: Vec<_> = problems.iter().map(Message::to_string).collect();
         if input.is_error() {
             lines.push(input.message().to_string());
         }
+        lines.extend(face_model.map(|model| model.message().to_string()));
         if let Some((address, protocol)) = input.sender {
             lines.push(format!("following {} at {address}", protocol.wire_format().name()));
         }

@@ -3,6 +3,7 @@
 //! It has three locks. Only the graphics thread takes `ticker`, so it may be held across any libobs call. `screen` and
 //! `snapshot` are taken by any thread, which waits for none of OBS's locks while it holds one.
 
+pub mod camera;
 mod copies;
 mod journal;
 mod link;

@@ -62,7 +62,7 @@ impl Source {
         let settings = self.settings();
         let mut missing = Vec::new();
         for (index, spec) in TABLE.iter().enumerate() {
-            if matches!(spec.kind, Kind::ModelFile | Kind::PictureFile | Kind::PropFile)
+            if matches!(spec.kind, Kind::ModelFile | Kind::PictureFile | Kind::PropFile | Kind::FaceModelFile)
                 && spec.applies(&settings, Abilities::default())
                 && let Some(path) = spec.get(&settings).as_str().and_then(typed_path)
                 && !path.exists()

@@ -149,10 +149,14 @@ impl Ticker {
             if let Some(picture) = webcam.finished_picture() {
                 self.engine.performer.see(picture);
             }
-            // Tracking costs a good part of a core, so it pauses while nothing shows its result.
+            // Tracking pauses while nothing shows its result.
             let is_needed = self.awake_ticks > 0 || self.engine.is_followed();
-            if is_needed && self.engine.performer.wants_camera_picture() {
+            webcam.tend(is_needed, elapsed_seconds);
+            if is_needed && self.engine.performer.wants_camera_picture(elapsed_seconds) {
                 webcam.ask_for_picture();
+            }
+            if webcam.is_device_silent() {
+                self.engine.output.problems.push(Message::new("problem.camera"));
             }
         }
         if let Some(name) = self.webcam.missing() {

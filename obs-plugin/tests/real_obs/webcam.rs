@@ -66,3 +66,49 @@ fn tracking_pauses_while_the_avatar_is_hidden() {
     }
     obs.quit();
 }
+
+#[test_with::env(CEETUBER_PACKAGE)]
+#[test]
+fn a_camera_that_is_unplugged_is_told_and_stays_chosen() {
+    let desk = Desk::new();
+    let (mut obs, device) = (desk.start(), format!("camera device: {}", desk.path("video9").display()));
+    obs.add_avatar("face", json!({ "avatar": "rectangle", "input": "webcam", "webcam_source": device }));
+    until("OBS's capture source is given it", || {
+        obs.log().contains(&format!("Start capture from {}", desk.path("video9").display()))
+    });
+    until("it is told", || obs.log().contains("The camera gives no picture"));
+    let listed = obs.request(
+        "GetInputPropertiesListPropertyItems",
+        json!({ "inputName": "face", "propertyName": "webcam_source" }),
+    );
+    assert!(listed["propertyItems"].as_array().unwrap().iter().any(|item| item["itemValue"] == device), "{listed}");
+    obs.quit();
+}
+
+/// A film stands in for the device.
+#[test_with::env(CEETUBER_PACKAGE, CEETUBER_CORPUS, CEETUBER_FAULTS_LIBRARY)]
+#[test]
+fn a_private_camera_is_in_no_list_is_shared_and_is_let_go_when_the_avatars_are_hidden() {
+    let desk = Desk::with_faults();
+    let (_film, film) = (desk.fault("film for a camera"), corpus("faces/feat_single_face.mp4").canonicalize().unwrap());
+    let (mut obs, relay) = (desk.start(), free_port());
+    let settings = json!({ "avatar": "rectangle", "input": "webcam", "webcam_source": format!("camera device: {}", film.display()) });
+    let items = ["one", "two"].map(|name| obs.add_avatar(name, settings.clone()));
+    obs.set("one", json!({ "relay_port": relay }));
+    until("it is followed", || relay_status(relay)["state"] == "live");
+    let has_bundle = desk.path("obs-studio/plugins/ceetuber/data/models/face_landmarker.task").exists();
+    assert_eq!(relay_status(relay)["face_model"], if has_bundle { "face_landmarker" } else { "built_in" });
+    let openings = |obs: &crate::obs::Obs| obs.open_files().iter().filter(|file| **file == film).count();
+    assert_eq!(openings(&obs), 1);
+    let inputs = obs.request("GetInputList", json!({}));
+    assert!(inputs["inputs"].as_array().unwrap().iter().all(|input| input["inputKind"] != "ffmpeg_source"), "{inputs}");
+
+    obs.set("one", json!({ "relay_port": 0 }));
+    for item in &items {
+        obs.set_visible(item, false);
+    }
+    until("it is let go", || openings(&obs) == 0);
+    obs.set_visible(&items[1], true);
+    until("it is opened again", || openings(&obs) == 1);
+    obs.quit();
+}

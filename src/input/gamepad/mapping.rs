@@ -54,6 +54,7 @@ impl PadState {
                         * handshake(side),
                 ),
                 curls: [0.18 + 0.3 * self.triggers[index].max(0.5 * f32::from(self.shoulders[index])), 0.5],
+                fingers: None,
                 thumb: if is_pressing {
                     Vec2::new(1.2, 1.4)
                 } else {

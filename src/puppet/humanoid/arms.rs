@@ -1,7 +1,9 @@
 //! Arms that reach for the hands' targets, and fingers that curl.
 
+use super::clearance::Obstacles;
 use super::figure::{Figure, Rotations};
 use crate::pose::bone::{Bone, Finger, Knuckle, Side};
+use crate::pose::fingers::{FIST_RADIANS, Fingers};
 use crate::pose::targets::{Hand, Placed, Targets};
 use glam::{Quat, Vec3};
 
@@ -13,13 +15,18 @@ const USUAL_ELBOW: Vec3 = Vec3::new(0.6, -1.0, -0.48);
 /// Of an arm's length. A hand at the very end of its reach falls short by a third of this.
 const SOFT_SHARE: f32 = 0.03;
 const MAX_WRIST_RADIANS: f32 = 1.3;
+const MAX_THUMB_RADIANS: [f32; 3] = [0.8, 1.1, 1.2];
 /// How far a collarbone rises under a hand that is an arm's length above it.
 const SHRUG_RADIANS: f32 = 0.3;
-/// Of each finger's three joints, in a fist.
-const FIST_RADIANS: [f32; 3] = [1.35, 1.55, 1.0];
 
 /// Returns where the wrists are wanted, in model space.
-pub fn reach(figure: &Figure, chest: Placed, targets: &Targets, rotations: &mut Rotations) -> Option<[Vec3; 2]> {
+pub fn reach(
+    figure: &Figure,
+    chest: Placed,
+    obstacles: Option<Obstacles>,
+    targets: &Targets,
+    rotations: &mut Rotations,
+) -> Option<[Vec3; 2]> {
     let [left, right] = Side::BOTH.map(|side| figure.place(Bone::UpperArm(side)));
     let between_shoulders = chest.carry(left?.midpoint(right?));
     let mut wrists = [Vec3::ZERO; 2];
@@ -40,7 +47,12 @@ pub fn reach(figure: &Figure, chest: Placed, targets: &Targets, rotations: &mut 
         let raised = (chest.rotation.inverse() * hand.position_arms).y.clamp(0.0, 1.0) * hand.weight;
         rotations[Bone::Shoulder(side)] *= Quat::from_rotation_z(side.sign() * SHRUG_RADIANS * raised);
         let shoulder = figure.motion(chest, [Bone::Shoulder(side)], rotations);
-        let reach = *wanted - shoulder.carry(figure.place(Bone::UpperArm(side))?);
+        let socket = shoulder.carry(figure.place(Bone::UpperArm(side))?);
+        // A camera measured it against the performer's body, and not against this one.
+        if let (Some(obstacles), Some(rotation), Some(_)) = (obstacles, hand.rotation, hand.fingers) {
+            *wanted = obstacles.cleared(*wanted, rotation * Vec3::X * side.sign(), socket, limb.length());
+        }
+        let reach = *wanted - socket;
 
         let [usual, elbow] =
             [USUAL_REACH, USUAL_ELBOW].map(|way| chest.rotation * (way * Vec3::new(side.sign(), 1.0, 1.0)).normalize());
@@ -54,7 +66,10 @@ pub fn reach(figure: &Figure, chest: Placed, targets: &Targets, rotations: &mut 
         for (bone, solved) in Bone::arm(side).into_iter().zip(solved) {
             rotations[bone] = rotations[bone].lerp(solved, hand.weight);
         }
-        curl(hand, side, rotations);
+        match &hand.fingers {
+            Some(fingers) => follow_fingers(figure, fingers, side, hand.weight, rotations),
+            None => curl(hand, side, rotations),
+        }
     }
     Some(wrists)
 }
@@ -96,6 +111,27 @@ pub fn curl_fingers(curls: Vec3, side: Side, rotations: &mut Rotations) {
     rotations[root] = Quat::from_rotation_y(side.sign() * 0.2 * curls.z) * Quat::from_rotation_x(0.6 * curls.z);
     rotations[middle] = Quat::from_rotation_y(side.sign() * 0.5 * curls.z);
     rotations[tip] = Quat::from_rotation_y(side.sign() * 0.7 * curls.z);
+}
+
+fn follow_fingers(figure: &Figure, fingers: &Fingers, side: Side, weight: f32, rotations: &mut Rotations) {
+    let mut set = |bone: Bone, rotation: Quat| rotations[bone] = rotations[bone].lerp(rotation, weight);
+    let bent = |radians: f32| Quat::from_rotation_z(-side.sign() * radians);
+    for (finger, bend) in [Finger::Index, Finger::Middle, Finger::Ring, Finger::Little].into_iter().zip(fingers.bends) {
+        let [first, second, third] = Bone::finger(side, finger);
+        set(first, Quat::from_rotation_y(-side.sign() * bend.z) * bent(bend.x));
+        set(second, bent(bend.y));
+        set(third, bent(bend.y * FIST_RADIANS[2] / FIST_RADIANS[1]));
+    }
+    let (bones, mut parent) = (Bone::finger(side, Finger::Thumb), Quat::IDENTITY);
+    for (index, (bone, wanted)) in bones.into_iter().zip(fingers.thumb).enumerate() {
+        // Nothing tells where the last bone points, so it is taken to go on from the one before.
+        let at_rest = figure.offsets[bones[2.min(index + 1)]].and_then(Vec3::try_normalize);
+        let (Some(at_rest), Some(_)) = (at_rest, figure.place(bone)) else { continue };
+        let turn = Quat::from_rotation_arc(at_rest, parent.inverse() * wanted.with_x(wanted.x * side.sign()));
+        let turn = Quat::IDENTITY.rotate_towards(turn, MAX_THUMB_RADIANS[index]);
+        set(bone, turn);
+        parent *= turn;
+    }
 }
 
 fn curl(hand: &Hand, side: Side, rotations: &mut Rotations) {

@@ -3,6 +3,7 @@
 //! Each layer is blended over those before it: the body's own, the resting clip, what is tracked, emotes, then clips.
 
 use super::binding::Binding;
+use super::clearance::Obstacles;
 use super::figure::{Figure, Rotations};
 use super::life::Life;
 use super::own_arms::{Carrier, OwnArms};
@@ -15,7 +16,7 @@ use crate::pose::bone::{Bone, BoneMap, Finger, Side};
 use crate::pose::emote::Carriage;
 use crate::pose::mapping::MAX_TURN_DEGREES;
 use crate::pose::rotation_from_degrees;
-use crate::pose::targets::{Placed, Targets};
+use crate::pose::targets::Placed;
 use crate::puppet::cues::Motion;
 use crate::puppet::cues::acting::{Acting, Played};
 use crate::puppet::skeleton::Skeleton;
@@ -83,7 +84,7 @@ impl Poser {
     }
 
     pub fn pose(&mut self, step: Step, skeleton: &mut Skeleton) {
-        let Step { pose, acting, settings, elapsed_seconds, .. } = step;
+        let Step { pose, acting, settings, .. } = step;
         let head_degrees = pose.head_degrees.clamp(-MAX_TURN_DEGREES, MAX_TURN_DEGREES);
         let mut layers = self.own_layer(step, head_degrees);
         // A tracked body may turn right round, and its head with it.
@@ -106,7 +107,7 @@ impl Poser {
             let shift = body.hips_shift_heights * self.figure.hips_height_metres();
             layers.hips_shift = layers.hips_shift.lerp(shift, body.weight);
         }
-        self.follow_targets(pose.targets.as_ref(), elapsed_seconds, &mut head, &mut layers);
+        self.follow_targets(step, &mut head, &mut layers);
         if pose.body.is_some() || pose.targets.is_some() || !acting.resting.is_empty() {
             self.bring_emotes_to_the_top(acting, &mut layers.rotations);
         }
@@ -161,12 +162,10 @@ impl Poser {
             let hips =
                 self.figure.motion(Placed { position: hips_shift, ..Placed::default() }, [Bone::Hips], &self.own);
             let chest = self.figure.motion(hips, [Bone::Spine, Bone::Chest, Bone::UpperChest], &self.own);
-            let neck_top = self.figure.place(Bone::Head).unwrap_or_default();
-            let rotation = carried_head * small_rotation(head_degrees);
             let carrier = Carrier {
                 hips,
                 chest,
-                head: Placed { position: chest.carry(neck_top) - rotation * neck_top, rotation },
+                head: self.figure.head(chest, carried_head * small_rotation(head_degrees)),
                 swing: bearing.arm_swing(chest.rotation),
                 explaining: self.life.explaining(),
                 beat: (0.6 - 0.25 * self.life.nod_degrees.position.x).clamp(0.0, 1.0),
@@ -178,14 +177,9 @@ impl Poser {
     }
 
     /// A worn head outranks the face tracker's.
-    fn follow_targets(
-        &mut self,
-        targets: Option<&Targets>,
-        elapsed_seconds: f32,
-        head: &mut Quat,
-        layers: &mut Layers,
-    ) {
-        let Layers { rotations, hips_shift, .. } = layers;
+    fn follow_targets(&mut self, step: Step, head: &mut Quat, layers: &mut Layers) {
+        let (targets, elapsed_seconds) = (step.pose.targets.as_ref(), step.elapsed_seconds);
+        let Layers { rotations, hips_shift, carried_head } = layers;
         match targets.and_then(|targets| Some((targets.head?, targets.weight))) {
             Some((worn, weight)) => {
                 let mut standing = *rotations;
@@ -200,10 +194,17 @@ impl Poser {
             }
             None => self.stance = Stance::default(),
         }
-        self.wrists = match targets {
-            Some(targets) => arms::reach(&self.figure, self.figure.chest(*hips_shift, rotations), targets, rotations),
-            None => None,
-        };
+        self.wrists = targets.and_then(|targets| {
+            let chest = self.figure.chest(*hips_shift, rotations);
+            let obstacles = self.own_arms.as_ref().map(|OwnArms { girth, .. }| Obstacles {
+                girth,
+                chest,
+                head: self.figure.head(chest, *carried_head * *head),
+                neck_top: self.figure.place(Bone::Head).unwrap_or_default(),
+                head_width_metres: step.mounts.head_width_metres,
+            });
+            arms::reach(&self.figure, chest, obstacles, targets, rotations)
+        });
     }
 
     /// An emote takes what it needs back from the tracker and from the resting clip. A hand stays shut on its prop.

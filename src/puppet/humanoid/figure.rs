@@ -86,6 +86,12 @@ impl Figure {
     pub fn chest(&self, hips_shift: Vec3, rotations: &Rotations) -> Placed {
         self.motion(Placed { position: hips_shift, rotation: Quat::IDENTITY }, Bone::TORSO, rotations)
     }
+
+    /// The motion of a head that rides on `chest` and ends up turned by `rotation`.
+    pub fn head(&self, chest: Placed, rotation: Quat) -> Placed {
+        let neck_top = self.place(Bone::Head).unwrap_or_default();
+        Placed { position: chest.carry(neck_top) - rotation * neck_top, rotation }
+    }
 }
 
 impl Placed {

@@ -66,6 +66,7 @@ impl FirstPerson {
                 rotation: if hand.weight > 0.0 { tracked_rotation } else { Some(rotation) },
                 curls: hand.curls.map(|curl| curl * hand.weight),
                 thumb: hand.thumb * hand.weight,
+                fingers: hand.fingers,
                 weight: hand.weight.max(1.0 - bones_share),
             };
         }

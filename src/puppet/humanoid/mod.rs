@@ -3,6 +3,7 @@
 mod arms;
 mod binding;
 mod bones;
+mod clearance;
 mod constraints;
 mod figure;
 mod first_person;

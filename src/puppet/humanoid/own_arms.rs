@@ -14,7 +14,7 @@ use glam::{Quat, Vec3};
 const CHANGE_OF_POSE_SECONDS: f32 = 0.8;
 
 pub struct OwnArms {
-    girth: Girth,
+    pub girth: Girth,
     postures: Postures,
     /// The resting posture that it is leaving and the one that it is taking, with how far it has come.
     resting: Option<([Posture; 2], f32)>,

@@ -30,7 +30,7 @@ const ATTENTION_MESH: Design = Design {
     input_shape: &[1, 192, 192, 3],
     outputs: &[(0, 468 * 3), (6, 1), (1, 160), (2, 142), (3, 142), (4, 10), (5, 10)],
 };
-pub const NEWER_MESH: Design =
+pub(super) const NEWER_MESH: Design =
     Design { name: "face_landmarks_detector", input_shape: &[1, 256, 256, 3], outputs: &[(0, POINTS * 3), (1, 1)] };
 
 /// The lips, the right eye and the left eye. Each eye starts with the 16 points of its lids.
@@ -73,18 +73,19 @@ impl FaceMesh {
         Self::with(ATTENTION_MESH.load()?)
     }
 
-    pub(super) fn with(mesh: Runner) -> Result<Self, NetworkError> {
+    /// With the mesh of a [`super::bundle::Bundle`].
+    pub fn with(mesh: Runner) -> Result<Self, NetworkError> {
         let detector = Detector::load(&DETECTOR, -1.0, &[(8, 2), (16, 6)], 0.5)?;
         Ok(Self { detector, mesh: Network::for_landmarks(mesh) })
     }
 
-    pub fn find_faces(&mut self, picture: &RgbaImage) -> Vec<Crop> {
+    pub fn find_faces(&mut self, picture: &RgbaImage, within: Crop) -> Vec<Crop> {
         let crop = |face: Detection| Crop {
             centre: face.centre,
             side: face.size.max_element() * MARGIN,
             along: (face.keys[1] - face.keys[0]).normalize_or(Vec2::X),
         };
-        self.detector.detect(picture, Crop::whole(picture)).into_iter().map(crop).collect()
+        self.detector.detect(picture, within).into_iter().map(crop).collect()
     }
 
     /// `None` if the crop holds no face.
@@ -101,15 +102,22 @@ impl FaceMesh {
             *point =
                 to_picture.transform_point2(point.truncate()).extend(point.z * crop.side / self.mesh.side() as f32);
         }
-        let is_there = sigmoid(runner.output(1)[0]) >= 0.5 && points.iter().all(|point| point.is_finite());
-        is_there.then_some(Landmarks { points })
+        // A user's file may hold any network, whose points must not upset the arithmetic that follows.
+        let landmarks = Landmarks { points };
+        let is_sane = points.iter().all(|point| point.length() < 1e5) && landmarks.crop().side > 8.0;
+        (sigmoid(runner.output(1)[0]) >= 0.5 && is_sane).then_some(landmarks)
     }
 
-    /// For a photo. The detector's crop is rough, so the face is looked at twice.
-    pub fn largest_face(&mut self, picture: &RgbaImage) -> Option<Landmarks> {
-        let crop = self.find_faces(picture).into_iter().max_by(|a, b| a.side.total_cmp(&b.side))?;
-        let rough = self.landmarks(picture, crop)?;
+    /// The detector's crop is rough, so the face is looked at twice.
+    pub fn settled_landmarks(&mut self, picture: &RgbaImage, detected: Crop) -> Option<Landmarks> {
+        let rough = self.landmarks(picture, detected)?;
         Some(self.landmarks(picture, rough.crop()).unwrap_or(rough))
+    }
+
+    /// For a photo.
+    pub fn largest_face(&mut self, picture: &RgbaImage) -> Option<Landmarks> {
+        let faces = self.find_faces(picture, Crop::whole(picture));
+        self.settled_landmarks(picture, faces.into_iter().max_by(|a, b| a.side.total_cmp(&b.side))?)
     }
 }
 
