@@ -48,7 +48,7 @@ fn from_measures(now: &Measures, rest: &Measures) -> Shapes {
     let (gap, width, upper_lip, thickness) = (moved(LipGap), moved(MouthWidth), moved(UpperLip), moved(LipThickness));
     let mut shapes = Shapes::default();
     // Lips also part over shut teeth, and then the upper one rises.
-    let jaw = share(0.05, 2.4, gap - 1.2 * upper_lip.max(0.0));
+    let jaw = share(0.05, 2.0, gap - 1.5 * (upper_lip - 0.15).max(0.0));
     let narrowed = share(0.25, 1.15, 0.9 * thickness - width - 0.15 * gap.max(0.0));
     shapes[JawOpen] = jaw;
     shapes[MouthPucker] = narrowed * (1.0 - 0.7 * jaw);

@@ -136,10 +136,11 @@ impl Measures {
         let narrower_eye = |one: &Self| one.openings()[0].min(one.openings()[1]);
         let least_opening = 0.8 * percentile(all, 0.85, &narrower_eye);
         let calm: Vec<_> = all.iter().copied().filter(|one| narrower_eye(one) >= least_opening).collect();
-        // A shape rests near its lowest.
+        // A shape rests near its lowest, and so do lips that part in speech.
+        let share = |measure| if matches!(measure, Measure::LipGap | Measure::UpperLip) { 0.2 } else { 0.5 };
         let shape = |shape: Shape| percentile(&calm, 0.2, &|one| one.shapes.map_or(0.0, |shapes| shapes[shape]));
         Self {
-            numbers: EnumMap::from_fn(|measure| percentile(&calm, 0.5, &|one| one.numbers[measure])),
+            numbers: EnumMap::from_fn(|measure| percentile(&calm, share(measure), &|one| one.numbers[measure])),
             shapes: Some(Shapes(Shape::ALL.map(shape))),
             eye_pixels: 0.0,
         }
