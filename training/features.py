@@ -131,7 +131,7 @@ def simple_eye(canvas: Canvas, face: Face, side: float, gaze: float) -> None:
     wide, tall, line = face.eye_half_width, face.eye_half_height, dark_on(canvas, face)
     if face.skin < 0.25:
         line = between(0.7, 1)
-    kind = random.random()
+    kind = between(0.8, 1) if face.style == Style.ANIME and chance(0.45) else random.random()
     if kind < 0.42:
         wide = between(0.045, 0.22)
         tall = min(wide * between(0.9, 2.4), 0.3)
@@ -161,6 +161,13 @@ def simple_eye(canvas: Canvas, face: Face, side: float, gaze: float) -> None:
             canvas.line([edge], within=inside)
         if canvas.has_outlines:
             canvas.paint(mask([ball], canvas.pen * between(0.8, 1.5), True), canvas.ink, label=EYE)
+    elif face.style == Style.ANIME and kind < 0.95:
+        rise = random.choice((between(0.03, 0.12), -between(0.02, 0.07)))
+        arch = placed(
+            curve((-wide, rise), (between(-0.1, 0.1), -3 * rise), (wide, rise + between(-0.05, 0.08))), face, side
+        )
+        canvas.paint(mask([tapered(arch, between(0.04, 0.12))]), line, label=EYE)
+        canvas.paint(mask([tapered(arch[1:9] - points((0, between(0.08, 0.16))), 0.015)]), line, between(0, 0.8))
     else:
         wide, rise = between(0.1, 0.28), random.choice((between(0.03, 0.14), between(0.1, 0.25), -between(0.02, 0.09)))
         arch = curve((-wide, rise), (0, -3 * rise), (wide, rise))
@@ -170,7 +177,7 @@ def simple_eye(canvas: Canvas, face: Face, side: float, gaze: float) -> None:
 
 
 def eyes(canvas: Canvas, face: Face) -> None:
-    is_simple = chance({Style.ANIME: 0.1, Style.PORTRAIT: 0.0, Style.MASCOT: 0.85}[face.style])
+    is_simple = chance({Style.ANIME: 0.16, Style.PORTRAIT: 0.0, Style.MASCOT: 0.85}[face.style])
     gaze, state = between(-1, 1) * between(0, 1), random.getstate()
     for side in (-1.0, 1.0):
         # Both eyes make the same choices.
@@ -229,14 +236,20 @@ def shut_mouth(canvas: Canvas, face: Face, wide: float, line: float) -> None:
     x, y, tilt = face.mouth_x, face.mouth_y, between(-0.2, 0.2) * between(0, 1) * wide
     sag = between(-0.35, 0.6) * wide * between(0.2, 1)
     path = curve((x - wide, y - sag / 2 + tilt), (x, y + 1.5 * sag), (x + wide, y - sag / 2 - tilt))
-    has_lips = face.style == Style.PORTRAIT and chance(0.8) or chance(0.06)
+    has_lips = chance(0.8 if face.style == Style.PORTRAIT else 0.08)
     if has_lips:
         path[:, 1] = y + (path[:, 1] - y) * 0.4
         swell = np.sin(np.linspace(0, np.pi, len(path))) * wide
-        shade, soft = face.skin * between(0.45, 0.92), random.choice((0.0, 0.012))
-        for height, tone in ((-between(0.12, 0.3), 0.8), (between(0.2, 0.4), 1.0)):
+        shade, soft = face.skin * between(0.35, 1), random.choice((0.0, 0.012))
+        is_outlined, fullness = chance(0.35), between(0.8, 1.7)
+        swell = fullness * wide * np.maximum(swell / wide, 0) ** between(0.4, 1)
+        for height, tone in ((-between(0.12, 0.3), between(0.4, 0.9)), (between(0.2, 0.4), 1.0)):
             lip = joined(path, from_columns(path[:, 0], path[:, 1] + height * swell)[::-1])
             canvas.paint(mask([lip], blur=soft), shade * tone, label=MOUTH)
+            if is_outlined:
+                canvas.paint(
+                    mask([lip[random.randint(12, 15) : random.randint(21, 24)]], canvas.pen), line, label=MOUTH
+                )
         canvas.paint(mask([oval(x, y + 0.17 * wide, 0.3 * wide, 0.015)], blur=0.01), 1.0, between(0, 0.6))
     elif chance(0.16):
         dip = wide * between(0.4, 0.9)

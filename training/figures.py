@@ -276,18 +276,34 @@ def clutter(canvas: Canvas) -> None:
         trinket(canvas, between(-1.2, 1.2), between(-1.2, 1.5), between(0.05, 0.5))
 
 
+def scenery(canvas: Canvas) -> None:
+    """Busy, glossy things, as in a photo or a painted background."""
+    canvas.grey, canvas.alpha = mottled(between(0, 1), between(0, 0.3), 9, 9), np.ones_like(canvas.alpha)
+    tones, grain = [between(0, 1) ** 1.5 for _ in range(random.randint(2, 6))], between(0, 0.2) * clouds(14, 14)
+    for _ in range(random.randint(10, 70)):
+        x, y, size = between(-1.8, 1.8), between(-1.5, 1.9), 0.04 * 25 ** random.random()
+        outline = random.choice((blob(x, y, size), oval(x, y, size, size * between(0.3, 1.5))))
+        if chance(0.4):
+            outline = tapered(any_curve(x, y, 2 * size), between(0.02, 0.25))
+        shade = random.choice(tones) + between(-0.1, 0.1)
+        area = mask([outline], between(0.02, 0.1) * chance(0.25), True, random.choice((0.0, 0.0, 0.02)))
+        canvas.paint(area, shade)
+        canvas.grey[area.window] += area.cover * grain[area.window]
+        if chance(0.25):
+            canvas.paint(mask([tapered(any_curve(x, y, size / 2), size / 4)], blur=0.01), between(0.7, 1))
+
+
 def drawing(seed: int) -> tuple[Plane, bool]:
     """Grey over mid-grey, alpha and the labels as planes, and whether it shows a whole face."""
     random.seed(seed)
     np.random.seed(seed)
     canvas, kind, is_whole = Canvas(), random.random(), False
-    if chance(0.06):
-        canvas.grey, canvas.alpha = mottled(between(0, 1), between(0, 0.3), 9, 9), np.ones_like(canvas.alpha)
+    if kind < 0.11 or chance(0.06):
+        scenery(canvas)
+    if kind > 0.23:
+        is_whole = character(canvas, kind > 0.26)
+    elif kind > 0.11:
         clutter(canvas)
-    if kind < 0.16:
-        clutter(canvas)
-    else:
-        is_whole = character(canvas, kind > 0.19)
     if chance(0.2):
         canvas.grey += (1 - canvas.alpha) * random.choice((1.0, 1.0, between(0, 1)))
         canvas.alpha[:] = 1

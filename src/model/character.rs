@@ -62,7 +62,7 @@ pub struct Expression {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Switching {
     /// It switches off those that have one of these bits too.
-    pub rivals: u8,
+    pub rivals: u64,
     /// It stays on when the expressions are cleared.
     pub is_outfit: bool,
 }

@@ -109,17 +109,23 @@ fn names_in_english_and_japanese_give_roles() {
         (Role::Dangling, "c1_bowA|earrings|アホ毛|しっぽ"),
         (Role::Headwear, "headphones|髪飾り"),
         (Role::Body, "torsoback|leftarm|体|服"),
-        (Role::LeftOut, "pivot_hairfront|下書き"),
+        (Role::LeftOut, "pivot_hairfront"),
     ];
     for (role, names) in table {
         for name in names.split('|') {
             assert_eq!(of_name(name, None, false), Some(role), "{name}");
         }
     }
-    for name in ["heart", "Layer 12", "splash", "detail", "レイヤー 3", "おまけ", "white"] {
+    for name in ["heart", "Layer 12", "splash", "detail", "レイヤー 3", "おまけ", "white", "sketch", "結び目"]
+    {
         assert_eq!(of_name(name, None, false), None, "{name}");
     }
     assert_eq!(of_name("い", Some(Role::Mouth), true), Some(Role::MouthI));
+    assert_eq!(of_name("下書き", None, true), Some(Role::LeftOut));
+    assert_eq!(of_name("カラフルな服", None, true), Some(Role::Body));
+    assert_eq!(of_name("開き", of_name("目パチ", None, false), false), Some(Role::Eye));
+    assert_eq!(of_name("閉じ", of_name("口パク", None, false), false), Some(Role::Mouth));
+    assert_eq!(of_name("半閉じ", Some(Role::Eye), true), Some(Role::Eye));
     assert_eq!(of_name("white", Some(Role::Eye), false), Some(Role::EyeWhite));
     assert_eq!(of_name("back", Some(Role::Hair), false), Some(Role::BackHair));
 }
@@ -223,6 +229,34 @@ fn hidden_layers_are_cues_and_other_eyes_replace_the_usual_ones() {
 }
 
 #[test]
+fn a_starred_layer_replaces_its_starred_neighbour_and_other_irises_leave_the_rest_of_the_eyes() {
+    let studio = Studio::new();
+    let path = restacked(&studio, |stack| {
+        let starred =
+            stack.replace(r#"name="Glasses""#, r#"name="*Glasses""#).replace(r#"name="Ears""#, r#"name="*Ears""#);
+        starred.replace("Happy eyes", "other irises")
+    });
+    let cued = |cues: &[&str]| on_canvas(&settings_for(&path), cues, Pose::default());
+    let ears = |picture: &RgbaImage| {
+        patch(&image::imageops::crop_imm(picture, 0, 0, 1600, 400).to_image(), [0xff, 0xc9, 0xdc, 255]).0
+    };
+    let (plain, picked, irises) = (cued(&[]), cued(&["Glasses"]), cued(&["other irises"]));
+    assert!(ears(&plain) > 10_000.0 && ears(&picked) < 0.2 * ears(&plain));
+    let whites = |picture: &RgbaImage| face(picture).pixels().filter(|pixel| pixel.0 == [255; 4]).count();
+    assert!(2 * whites(&irises) > whites(&plain));
+}
+
+#[test]
+fn a_file_that_was_saved_talking_rests_with_its_shut_mouth() {
+    let studio = Studio::new();
+    let path = restacked(&studio, |stack| {
+        let (before, after) = stack.split_once(r#"name="Closed""#).unwrap();
+        format!(r#"{before}name="Closed"{}"#, after.replacen(r#""visible""#, r#""hidden""#, 1))
+    });
+    assert!(unlike(&on_canvas(&settings_for(&path), &[], Pose::default()), &flattened(&example()), 4.0) < 300);
+}
+
+#[test]
 fn a_correction_outranks_a_name() {
     let mut settings = settings_for(&example());
     let corrections = [("Head/Eyes".to_owned(), Role::LeftOut)].into();
@@ -234,7 +268,7 @@ fn a_correction_outranks_a_name() {
 fn a_face_that_is_all_on_one_layer_is_painted_on() {
     let studio = Studio::new();
     let path = restacked(&studio, |_| {
-        r#"<image w="1600" h="1600"><stack><layer src="mergedimage.png"/></stack></image>"#.into()
+        r#"<image w="1600" h="1600"><stack><layer name="Background" src="mergedimage.png"/></stack></image>"#.into()
     });
     let [rest, shut] = [&[][..], &BLINK].map(|shapes| on_canvas(&settings_for(&path), &[], with(shapes)));
     assert!(unlike(&rest, &flattened(&path), 1.5) == 0 && patch(&face(&shut), [0x1f, 0xa3, 0xad, 255]).0 == 0.0);
@@ -253,7 +287,7 @@ fn files_past_the_limits_or_cut_short_are_refused_with_their_cause() {
     assert!(refusal(nested(900)).contains("groups within each other, and the limit is 32"));
     assert!(refusal(image(r#"<layer src="mergedimage.png"/>"#.repeat(900))).contains("the limit is 2048"));
     assert!(refusal(image(r#"<layer src="../gone.png"/>"#.into())).contains("gone.png"));
-    assert!(refusal(r#"<image w="9000" h="9"><stack/></image>"#.into()).contains("9000 by 9 pixels"));
+    assert!(refusal(r#"<image w="19000" h="9"><stack/></image>"#.into()).contains("19000 by 9 pixels"));
 
     let psd = std::fs::read(data("fuzz/layers/modes.psd")).unwrap();
     let mut cmyk = psd.clone();

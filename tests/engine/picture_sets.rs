@@ -90,6 +90,7 @@ fn a_folder_is_sorted_into_states_with_the_usual_one_first() {
         ]),
         [": kit_neutral - kit_blink -", "angry: kit_angry kit_angry_talking - -"]
     );
+    assert_eq!(sorted(&["通常.png", "笑顔.png", "笑顔口開け.png"]), [": 通常 - - -", "笑顔: 笑顔 笑顔口開け - -"]);
     assert_eq!(sorted(&["cat0.png", "cat1.png", "cat2.png"]), [": cat0 cat1 cat2 -"]);
     assert_eq!(
         sorted(&["sad/closed.png", "sad/open.png", "default/open.png"]),

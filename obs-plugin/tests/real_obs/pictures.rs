@@ -141,11 +141,12 @@ fn the_interact_window_alone_zooms_takes_three_clicks_and_finishes() {
     );
     until("its boxes show", || guide(&obs.screenshot("fox"), BLUE).is_some());
 
+    let zoomed = eventually("the specks show", apart);
     // The tick is at the top left of all that is of the buttons' colour.
     let [corner, _] = guide(&desk.screen(), [0x30, 0x32, 0x3a]).unwrap();
     click(corner + 6.0, 1);
     until("the editor has gone", || guide(&obs.screenshot("fox"), CYAN).is_none());
-    until("the zoom has gone", || apart().is_some_and(|now| now < 1.1 * unzoomed));
+    until("the zoom has gone", || apart().is_some_and(|now| now < zoomed / 1.25));
     obs.quit();
 }
 

@@ -19,8 +19,8 @@ pub enum PictureError {
     Foreign { what: &'static str, advice: &'static str },
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
-    #[error("{} is {} by {} pixels, and the limit is {MAX_SIDE_PIXELS} each way", path.display(), size.x, size.y)]
-    Size { path: PathBuf, size: UVec2 },
+    #[error("{} is {} by {} pixels, and the limit is {most} each way", path.display(), size.x, size.y)]
+    Size { path: PathBuf, size: UVec2, most: u32 },
     #[error("it has {found} {what}, and the limit is {most}")]
     OverLimit { what: &'static str, found: u64, most: u64 },
     #[error("it is wholly transparent")]
@@ -34,6 +34,8 @@ pub enum PictureError {
 }
 
 pub const MAX_SIDE_PIXELS: u32 = 8192;
+/// Of a file with layers, which is never in memory at that size.
+pub const MAX_CANVAS_SIDE_PIXELS: u32 = 16_384;
 
 pub struct Limit {
     what: &'static str,
@@ -67,9 +69,9 @@ impl Limit {
     }
 }
 
-pub fn check_size(path: &std::path::Path, size: UVec2) -> Result<(), PictureError> {
-    if size.max_element() > MAX_SIDE_PIXELS || size.min_element() == 0 {
-        return Err(PictureError::Size { path: path.into(), size });
+pub fn check_size(path: &std::path::Path, size: UVec2, most: u32) -> Result<(), PictureError> {
+    if size.max_element() > most || size.min_element() == 0 {
+        return Err(PictureError::Size { path: path.into(), size, most });
     }
     Ok(())
 }

@@ -22,7 +22,7 @@ use glam::Vec3;
 use std::sync::Arc;
 
 /// The cues that replace each other as a set's states and as costumes do.
-pub const STATES: u8 = 1;
+pub const STATES: u64 = 1;
 
 pub struct Portrait {
     pub layout: Layout,

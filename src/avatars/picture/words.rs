@@ -28,6 +28,8 @@ pub enum Word {
     Backdrop,
     /// What is no part of the finished picture.
     Draft,
+    /// A dot that marks a joint for another program.
+    Pivot,
     Open,
     Shut,
     Talk,
@@ -50,10 +52,10 @@ const WORDS: &[(Word, &str)] = &[
     (Word::Highlight, "highlight shine glint sparkle ハイライト 光"),
     (Word::Lid, "lid lash lashes liner eyeline まぶた 瞼 まつげ まつ毛 睫毛 睫 アイライン 目尻 目頭"),
     (Word::Brow, "brow 眉 まゆ 眉毛 まゆげ"),
-    (Word::Mouth, "mouth lip teeth tooth tongue fang 口 くち 唇 くちびる 歯 舌"),
+    (Word::Mouth, "mouth lip teeth tooth tongue 口 くち 唇 くちびる 歯 舌"),
     (
         Word::Feature,
-        "nose blush cheek freckle tear glasses sunglasses whisker beard moustache mustache mole crease sweat patch 鼻 頬 ほほ ほっぺ チーク 照れ 赤面 涙 汗 眼鏡 メガネ めがね 二重 ほくろ 眼帯",
+        "nose blush cheek freckle tear glasses sunglasses whisker beard moustache mustache mole crease sweat patch fang 八重歯 鼻 頬 ほほ ほっぺ チーク 照れ 赤面 涙 汗 眼鏡 メガネ めがね 二重 ほくろ 眼帯",
     ),
     (Word::Head, "head face forehead 頭 顔 輪郭 フェイス"),
     (Word::Hair, "hair 髪 ヘア かみ 毛"),
@@ -78,7 +80,8 @@ const WORDS: &[(Word, &str)] = &[
         "body torso neck chest arm hand shoulder leg clothes clothing outfit shirt dress jacket coat skirt hoodie collar sleeve wing 体 身体 からだ 胴 首 胸 腕 手 肩 脚 足 服 衣装 スカート 襟 袖 袖口 翼 羽",
     ),
     (Word::Backdrop, "background bg backdrop paper 背景 用紙"),
-    (Word::Draft, "pivot sketch draft guide rough reference ref 下書き 下描き ラフ アタリ ガイド 下絵"),
+    (Word::Draft, "sketch draft guide rough reference ref 下書き 下描き ラフ アタリ ガイド 下絵"),
+    (Word::Pivot, "pivot"),
     (Word::Open, "open opened 開 あけ あき"),
     (Word::Shut, "close closed shut 閉 とじ つぶり つむり 瞑"),
     (Word::Talk, "talk talking speak speaking speech active 話 喋 しゃべ 口パク"),
@@ -93,11 +96,11 @@ const WORDS: &[(Word, &str)] = &[
     (Word::Vowel(4), "o oh お オ"),
     (
         Word::Mood,
-        "happy smile smiling laugh joy angry mad sad cry surprised shocked smug wink sleepy 笑 怒 泣 驚 困 悲 にこ ジト ウインク",
+        "happy smile smiling laugh joy angry mad sad cry surprised shocked smug wink sleepy half 半 笑 怒 泣 驚 困 悲 にこ ジト ウインク",
     ),
     (
         Word::Filler,
-        "left right upper lower top bottom up down inner outer inside line lineart color colour shadow shade shading layer skin cat fox 手前",
+        "left right upper lower top bottom up down inner outer inside line lineart color colour shadow shade shading layer skin cat fox 手前 結び目 縫い目 分け目 枚目 個目 目印 カラフル",
     ),
 ];
 

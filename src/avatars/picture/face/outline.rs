@@ -92,6 +92,7 @@ impl Outline {
         for edge in &mut self.edges {
             let share = ((edge.y - edge.x) / (from_top + from_bottom)).min(1.0);
             *edge += Vec2::new(from_top, -from_bottom) * share;
+            edge.x = edge.x.min(edge.y);
         }
         self
     }
@@ -101,7 +102,7 @@ impl Outline {
         let [top, bottom] = self.extent().into();
         let middle = |across: f32| self.edges_at(self.x_at(across)).element_sum() / 2.0;
         let lowest = top.lerp(bottom, 0.76);
-        let sag = (0.13 * self.width()).min(0.35 * (bottom - top));
+        let sag = (0.13 * self.width()).min(0.35 * (bottom - top)).max(0.0);
         let slant = (0.4 * (middle(0.7) - middle(-0.7))).clamp(-0.5 * sag, 0.5 * sag);
         Curve { ends: self.ends, heights: [lowest - sag - slant, lowest, lowest - sag + slant] }
     }

@@ -1,6 +1,6 @@
 //! A PNG, JPEG, WebP, GIF or BMP file: first its size and length, for the limits, and then its frames.
 
-use crate::avatars::picture::error::{FRAMES, PictureError, check_size};
+use crate::avatars::picture::error::{FRAMES, MAX_SIDE_PIXELS, PictureError, check_size};
 use crate::model::encoded::{DecodeError, whole_decoder};
 use crate::model::memory::Memory;
 use glam::UVec2;
@@ -41,7 +41,7 @@ impl PictureFile {
     pub fn open(path: &Path, memory: &Memory) -> Result<Self, PictureError> {
         super::Format::of(path)?;
         let file = Self::new(path, super::read(path, memory)?, memory)?;
-        check_size(path, file.size)?;
+        check_size(path, file.size, MAX_SIDE_PIXELS)?;
         Ok(file)
     }
 
@@ -143,7 +143,7 @@ pub fn scaled(mut picture: RgbaImage, scale: f32) -> RgbaImage {
         }
     };
     change_colors(&mut picture, |channel, alpha| (channel * alpha + 127) / 255);
-    let mut picture = if scale < 0.5 {
+    let mut picture = if scale < 0.7 {
         imageops::thumbnail(&picture, wanted.x, wanted.y)
     } else {
         imageops::resize(&picture, wanted.x, wanted.y, imageops::FilterType::Triangle)

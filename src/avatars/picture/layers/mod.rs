@@ -17,13 +17,16 @@ pub mod roles;
 pub(super) mod swing;
 
 use super::PictureError;
+use super::error::PAINTED_MEGAPIXELS;
 use super::mesh::Mesh;
+use super::patch::around_all;
 use super::portrait::{self, Facts, Traits};
 use super::rig::boxes::Boxes;
 use super::rig::{Rig, visible_area};
 use super::warp::{Binding, Layout};
 use crate::base::text::Message;
 use crate::model::Model;
+use crate::model::memory::Memory;
 use crate::puppet::Puppet;
 use blend::Blend;
 use document::Document;
@@ -75,11 +78,11 @@ pub(super) fn load(
     }
     reports.reverse();
 
-    let mut pieces = merged(pieces);
+    let mut pieces = merged(pieces)?;
     baking::bake(&mut pieces, picture.size());
     let mut mesh = Mesh::new(rig.layout, if has_head { Binding::Figure } else { Binding::Whole }, 0);
     mesh.is_pixelated = super::set::reels::is_pixel_art(&picture);
-    let figure = parts::Figure { pieces: &pieces, cue_names: &cues, picture: &picture, rig: &rig, has_head };
+    let figure = parts::Figure { pieces: &pieces, cues: &cues, picture: &picture, rig: &rig, has_head };
     let swings = figure.add_to(&mut mesh);
     let has_mouth = pieces.iter().any(|piece| piece.cue.is_none() && piece.is(Role::is_mouth));
     let talks = has_mouth || figure.paints().is_some();
@@ -94,7 +97,7 @@ pub(super) fn load(
 }
 
 /// Neighbours that move alike become one, which costs one draw.
-fn merged(pieces: Vec<Piece>) -> Vec<Piece> {
+fn merged(pieces: Vec<Piece>) -> Result<Vec<Piece>, PictureError> {
     let mut runs: Vec<Vec<Piece>> = Vec::new();
     for piece in pieces {
         match runs.last_mut() {
@@ -102,6 +105,11 @@ fn merged(pieces: Vec<Piece>) -> Vec<Piece> {
             _ => runs.push(vec![piece]),
         }
     }
+    // Small layers that lie far apart make a large piece.
+    let corners = runs.iter().filter_map(|run| around_all(run.iter().map(|piece| piece.patch.corners())));
+    let pixels: u64 = corners.map(|[low, high]| (high - low).as_u64vec2().element_product()).sum();
+    PAINTED_MEGAPIXELS.check_pixels(pixels)?;
+    Memory::default().ensure(12 * pixels as usize)?;
     let merge = |mut run: Vec<Piece>| {
         let patch = (run.len() > 1).then(|| pieces::flattened(run.iter()));
         let windows = run.iter().filter_map(|piece| Some((piece.window.as_ref()?, Blend::Normal)));
@@ -109,11 +117,11 @@ fn merged(pieces: Vec<Piece>) -> Vec<Piece> {
         let first = run.swap_remove(0);
         Piece { patch: patch.unwrap_or(first.patch), window, ..first }
     };
-    runs.into_iter().map(merge).collect()
+    Ok(runs.into_iter().map(merge).collect())
 }
 
 fn moves_with(piece: &Piece, under: &Piece) -> bool {
-    let traits = |piece: &Piece| (piece.role, piece.cue, piece.window.is_some(), piece.blend);
+    let traits = |piece: &Piece| (piece.role, piece.cue, piece.usual_of, piece.window.is_some(), piece.blend);
     let swings_alone = matches!(piece.role, Some(Role::Dangling | Role::Ear));
     traits(piece) == traits(under)
         && piece.blend == Blend::Normal

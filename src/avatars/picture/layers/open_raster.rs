@@ -4,7 +4,7 @@ use super::blend::Blend;
 use super::document::{self, Clipping, Content, Document, Layer};
 use crate::avatars::picture::PictureError;
 use crate::avatars::picture::error::{
-    FILES_MEGABYTES, GROUP_DEPTH, LAYER_MEGAPIXELS, LAYERS, LAYERS_MEGAPIXELS, check_size,
+    FILES_MEGABYTES, GROUP_DEPTH, LAYER_MEGAPIXELS, LAYERS, LAYERS_MEGAPIXELS, MAX_CANVAS_SIDE_PIXELS, check_size,
 };
 use crate::avatars::picture::files::frames::PictureFile;
 use crate::avatars::picture::patch::Patch;
@@ -42,7 +42,7 @@ pub fn read(file: &[u8], path: &Path) -> Result<Document, PictureError> {
     let stack = roxmltree::Document::parse(&text).map_err(damaged)?;
     let image = stack.root_element();
     let size = UVec2::from(["w", "h"].map(|side| number(image, side).unwrap_or(0.0) as u32));
-    check_size(path, size)?;
+    check_size(path, size, MAX_CANVAS_SIDE_PIXELS)?;
     let root = image.children().find(|node| node.has_tag_name("stack")).ok_or(damaged("it has no stack of layers"))?;
     let layers = reader.layers_of(root, 0)?;
 

@@ -2,7 +2,7 @@
 
 use super::eyes;
 use super::mouths::{self, Drawn, Mouths};
-use super::pieces::Piece;
+use super::pieces::{Cue, Piece};
 use super::places::sides;
 use super::roles::Role;
 use super::swing::Swings;
@@ -18,12 +18,18 @@ use crate::pose::Shape;
 use crate::pose::drivers::Driver;
 use glam::Vec2;
 
-/// A cue's eyes, brows and mouth each replace all others, and have a bit among [`Switching::rivals`].
-fn rivals_of(piece: &Piece) -> u8 {
+const IRIS: u64 = 2;
+const WHOLE_EYE: u64 = IRIS | 4 | 8;
+
+/// The parts of the face that it draws, as bits among [`Switching::rivals`]. A cue replaces what it draws all of.
+fn rivals_of(piece: &Piece) -> u64 {
     match piece.role {
-        Some(role) if role.is_eye() => 2,
-        Some(Role::Brow) => 4,
-        Some(role) if role.is_mouth() => 8,
+        Some(Role::Iris) => IRIS,
+        Some(Role::EyeWhite) => 4,
+        Some(Role::Lid) => 8,
+        Some(Role::Eye | Role::EyeShut) => WHOLE_EYE,
+        Some(Role::Brow) => 16,
+        Some(role) if role.is_mouth() => 32,
         _ => 0,
     }
 }
@@ -46,7 +52,7 @@ fn binding_of(role: Role) -> Binding {
 
 pub struct Figure<'a> {
     pub pieces: &'a [Piece],
-    pub cue_names: &'a [String],
+    pub cues: &'a [Cue],
     /// At rest.
     pub picture: &'a Patch,
     pub rig: &'a Rig,
@@ -68,21 +74,33 @@ impl Figure<'_> {
         (self.rig.is_sure() && paints != Paints::default()).then_some((self.pieces.iter().rposition(is_face)?, paints))
     }
 
+    fn switching_of(&self, cue: usize) -> Option<Switching> {
+        let own = || self.pieces.iter().filter(move |piece| piece.cue == Some(cue));
+        let irises_area = |cue: Option<usize>| -> usize {
+            let irises = self.pieces.iter().filter(|piece| piece.cue == cue && piece.role == Some(Role::Iris));
+            irises.map(|piece| piece.patch.rows().flatten().filter(|pixel| pixel[3] > 127).count()).sum()
+        };
+        let mut rivals = own().map(rivals_of).reduce(|all, own| all | own)?;
+        // A glint or a heart lies on the iris.
+        if rivals == IRIS && 2 * irises_area(Some(cue)) < irises_area(None) {
+            rivals = 0;
+        }
+        Some(Switching {
+            rivals: rivals | self.cues[cue].choice,
+            is_outfit: !own().any(|piece| piece.is(Role::is_on_face)),
+        })
+    }
+
     pub fn add_to(&self, mesh: &mut Mesh) -> Swings {
         let (whole, layout) = (mesh.binding, mesh.layout);
         let mut swings = Swings::default();
-        let of_cue = |cue: usize| self.pieces.iter().filter(move |piece| piece.cue == Some(cue));
         // For each cue that has pieces: its number, and what it replaces.
-        let cues: Vec<_> = (0..self.cue_names.len())
-            .map(|cue| {
-                let rivals = of_cue(cue).map(rivals_of).reduce(|all, own| all | own)?;
-                let switching = Switching { rivals, is_outfit: !of_cue(cue).any(|piece| piece.is(Role::is_on_face)) };
-                Some((
-                    mesh.cue(Expression { name: self.cue_names[cue].clone(), switching, ..Default::default() }),
-                    rivals,
-                ))
-            })
-            .collect();
+        let mut add_cue = |(cue, Cue { name, .. }): (usize, &Cue)| {
+            let switching = self.switching_of(cue)?;
+            Some((mesh.cue(Expression { name: name.clone(), switching, ..Default::default() }), switching.rivals))
+        };
+        let cues: Vec<_> = self.cues.iter().enumerate().map(&mut add_cue).collect();
+        let draws_whole_eye = |cue: usize| cues[cue].is_some_and(|(_, rivals)| rivals & WHOLE_EYE == WHOLE_EYE);
         let (eyes_at_rest, mouths_at_rest) =
             (eyes::of_cue(self.pieces, None, &layout), Drawn::of_cue(self.pieces, None));
         for (index, piece) in self.pieces.iter().enumerate() {
@@ -92,9 +110,10 @@ impl Figure<'_> {
                 None => {
                     // A cue whose mouth cannot talk borrows those that can.
                     let talks = |cue: usize| Drawn::of_cue(self.pieces, Some(cue)).talks();
-                    let replaces = |cue: usize, rivals: u8| {
-                        rivals & rivals_of(piece) != 0
-                            && (!role.is_mouth() || role == Role::Mouth || !mouths_at_rest.shut || talks(cue))
+                    let replaces = |cue: usize, rivals: u64| {
+                        let draws_it = rivals_of(piece) != 0 && rivals & rivals_of(piece) == rivals_of(piece);
+                        let is_borrowed = role.is_mouth() && role != Role::Mouth && mouths_at_rest.shut && !talks(cue);
+                        rivals & piece.usual_of != 0 || (draws_it && !is_borrowed)
                     };
                     let rivals = cues
                         .iter()
@@ -106,7 +125,7 @@ impl Figure<'_> {
             mesh.binding = if self.has_head || role == Role::Backdrop { binding_of(role) } else { whole };
             if let Some((_, paints)) = self.paints().filter(|(place, _)| *place == index) {
                 face::add(mesh, &piece.patch, self.picture, self.rig, paints);
-            } else if role.is_eye() && piece.cue.is_none() {
+            } else if role.is_eye() && !piece.cue.is_some_and(draws_whole_eye) {
                 eyes::add(mesh, piece, &eyes_at_rest);
             } else if role.is_eye() {
                 eyes::add(mesh, piece, &eyes::of_cue(self.pieces, piece.cue, &layout));

@@ -8,6 +8,7 @@ use super::blend::{self, Blend};
 use super::document::{Clipping, Content, Layer, Mask};
 use super::roles::{self, Corrections, Role};
 use crate::avatars::picture::patch::{Patch, around_all};
+use crate::avatars::picture::words::{Word, words};
 
 pub struct Piece {
     pub patch: Patch,
@@ -15,6 +16,8 @@ pub struct Piece {
     pub role: Option<Role>,
     /// Among [`Stack::cues`], if it is hidden in the file.
     pub cue: Option<usize>,
+    /// The bits of the choices that it is the usual pick of.
+    pub usual_of: u64,
     pub blend: Blend,
     /// For an iris that is clipped: what it shows within.
     pub window: Option<Patch>,
@@ -37,12 +40,22 @@ impl Piece {
     }
 }
 
+pub struct Cue {
+    pub name: String,
+    /// The bit of the choice that it is a pick of, among those that switch each other off.
+    pub choice: u64,
+}
+
+/// The lower bits are for states and for parts of the face.
+const CHOICE_BITS: std::ops::Range<usize> = 8..64;
+
 pub struct Stack<'a> {
     /// The lowest first.
     pub pieces: Vec<Piece>,
     pub reports: Vec<LayerReport>,
-    /// Their names.
-    pub cues: Vec<String>,
+    pub cues: Vec<Cue>,
+    /// The paths of the groups whose layers are a choice.
+    choices: Vec<String>,
     patches: Vec<Patch>,
     corrections: &'a Corrections,
 }
@@ -53,6 +66,7 @@ struct Inherited {
     path: String,
     role: Option<Role>,
     cue: Option<usize>,
+    usual_of: u64,
     opacity: f32,
     masks: Vec<Mask>,
     /// The first of the pieces that its blend mode reaches.
@@ -65,24 +79,80 @@ pub fn flattened<'a>(pieces: impl Iterator<Item = &'a Piece> + Clone) -> Patch {
 
 impl<'a> Stack<'a> {
     pub fn new(layers: &[Layer], patches: Vec<Patch>, corrections: &'a Corrections) -> Self {
-        let mut stack = Self { pieces: Vec::new(), reports: Vec::new(), cues: Vec::new(), patches, corrections };
+        let mut stack = Self {
+            pieces: Vec::new(),
+            reports: Vec::new(),
+            cues: Vec::new(),
+            choices: Vec::new(),
+            patches,
+            corrections,
+        };
         stack.add_all(
             layers,
-            &Inherited { path: String::new(), role: None, cue: None, opacity: 1.0, masks: Vec::new(), reach: 0 },
+            &Inherited {
+                path: String::new(),
+                role: None,
+                cue: None,
+                usual_of: 0,
+                opacity: 1.0,
+                masks: Vec::new(),
+                reach: 0,
+            },
         );
         stack.patches.clear();
         stack.pieces.retain(|piece| !piece.patch.is_empty());
+        stack.promote(Role::is_mouth, Word::Shut);
+        stack.promote(Role::is_eye, Word::Open);
+        // A paint program's first layer is called Background, whatever is painted on it.
+        if stack.pieces.iter().all(|piece| !piece.shows_at_rest() || piece.role == Some(Role::Backdrop)) {
+            for piece in stack.pieces.iter_mut().filter(|piece| piece.shows_at_rest()) {
+                piece.role = None;
+            }
+        }
         stack
+    }
+
+    /// For a file that was saved talking or blinking: the hidden mouth or eyes named `at_rest` are the usual ones.
+    fn promote(&mut self, is_feature: fn(Role) -> bool, at_rest: Word) {
+        let own = || self.pieces.iter().filter(|piece| piece.is(is_feature));
+        let is_named =
+            |cue: &usize| words(&self.cues[*cue].name).iter().any(|word| [at_rest, Word::Usual].contains(word));
+        if !own().any(Piece::shows_at_rest)
+            && let Some(cue) = own().filter_map(|piece| piece.cue).find(is_named)
+        {
+            for piece in self.pieces.iter_mut().filter(|piece| piece.cue == Some(cue)) {
+                piece.cue = None;
+                self.reports[piece.report].is_cue = false;
+            }
+        }
+    }
+
+    /// As in PSDTool, of the layers in a group whose names start with a star, one shows at a time.
+    fn choice_of(&mut self, layer: &Layer, group: &Inherited) -> u64 {
+        if !layer.name.starts_with('*') {
+            return 0;
+        }
+        if !self.choices.contains(&group.path) {
+            self.choices.push(group.path.clone());
+        }
+        CHOICE_BITS.zip(&self.choices).find(|(_, path)| **path == group.path).map_or(0, |(bit, _)| 1 << bit)
     }
 
     fn add_all(&mut self, layers: &[Layer], group: &Inherited) {
         for chain in layers.chunk_by(|_, next| next.clipping == Clipping::ToLayerUnder) {
             let (base, under) = (self.add(&chain[0], group), self.pieces.len());
-            // The base's own pieces are the last. What was put under others has moved them up.
-            let first = self.pieces.iter().position(|piece| piece.report >= base.reach).unwrap_or(under);
+            // The base's own pieces are the last, but for any that was put under all others.
+            let first = self.pieces.iter().rposition(|piece| piece.report < base.reach).map_or(0, |other| other + 1);
             for clipped in &chain[1..] {
                 let reach = self.pieces.len();
-                let inherited = Inherited { cue: base.cue, opacity: 1.0, masks: Vec::new(), reach, ..group.clone() };
+                let inherited = Inherited {
+                    cue: base.cue,
+                    usual_of: base.usual_of,
+                    opacity: 1.0,
+                    masks: Vec::new(),
+                    reach,
+                    ..group.clone()
+                };
                 self.add(clipped, &inherited);
                 for piece in self.pieces.split_off(reach) {
                     self.clip(piece, first..under, base.cue);
@@ -105,10 +175,15 @@ impl<'a> Stack<'a> {
         if layer.is_hidden && corrected.is_none() {
             role = role.map(|role| self.unless_taken(role, layer, group.cue));
         }
+        // Eyes and mouths replace each other by their roles.
+        let choice =
+            if role.is_some_and(|role| role.is_eye() || role.is_mouth()) { 0 } else { self.choice_of(layer, group) };
+        let usual_of = group.usual_of | if layer.is_hidden { 0 } else { choice };
         let mut cue = group.cue;
         if layer.is_hidden && !role.is_some_and(|role| role.is_alternative() || role == Role::LeftOut) {
             cue = Some(self.cues.len());
-            self.cues.push(if layer.name.is_empty() { "layer".into() } else { layer.name.clone() });
+            let name = layer.name.trim_start_matches(['*', '!']);
+            self.cues.push(Cue { name: if name.is_empty() { "layer" } else { name }.into(), choice });
         }
         let is_group = matches!(layer.content, Content::Group { .. });
         self.reports.push(LayerReport {
@@ -119,8 +194,9 @@ impl<'a> Stack<'a> {
             is_corrected: corrected.is_some(),
         });
         let masks = [&group.masks[..], &layer.masks].concat();
-        let own = Inherited { path, role, cue, opacity: group.opacity * layer.opacity, masks, reach: group.reach };
-        let piece = |patch| Piece { patch, role, cue, blend: layer.blend, window: None, report };
+        let own =
+            Inherited { path, role, cue, usual_of, opacity: group.opacity * layer.opacity, masks, reach: group.reach };
+        let piece = |patch| Piece { patch, role, cue, usual_of, blend: layer.blend, window: None, report };
         match &layer.content {
             Content::Patch(_) if role == Some(Role::LeftOut) => {}
             Content::Patch(index) => {
@@ -138,8 +214,15 @@ impl<'a> Stack<'a> {
                 let reach = self.pieces.len();
                 self.add_all(layers, &Inherited { opacity: 1.0, reach, ..own.clone() });
                 let owner = piece(Patch::default()).owner();
+                // A face must keep its parts, though they then show through each other a little.
+                let has_features =
+                    self.pieces[reach..].iter().any(|piece| piece.role != role && piece.is(Role::is_on_face));
+                let stays_apart = has_features && layer.blend == Blend::Normal;
                 let (shown, mut others): (Vec<_>, Vec<_>) =
-                    self.pieces.drain(reach..).partition(|piece| piece.owner() == owner);
+                    self.pieces.drain(reach..).partition(|piece| piece.owner() == owner && !stays_apart);
+                for own in &shown {
+                    self.reports[own.report].role = role;
+                }
                 others.insert(0, piece(flattened(shown.iter())));
                 for mut piece in others {
                     piece.patch.fade(own.opacity);

@@ -113,6 +113,13 @@ pub fn settle(pieces: &mut [Piece], layout: &Layout) {
     if pieces.len() > 1 && pieces[0].role.is_none() && is_backdrop(&pieces[0]) {
         pieces[0].role = Some(Role::Backdrop);
     }
+    // With no other skin, the face is painted on the background.
+    if !pieces.iter().any(is_skin)
+        && let Some(backdrop) = pieces.iter_mut().rfind(|piece| piece.role == Some(Role::Backdrop))
+        && backdrop.patch.color_at(nose).w > 0.9
+    {
+        backdrop.role = Some(Role::Figure);
+    }
     let has_head = pieces.iter().any(|piece| piece.role == Some(Role::Head));
     let skin = pieces.iter().rposition(is_skin).or(pieces.iter().position(|piece| piece.is(Role::is_on_face)));
     for index in 0..pieces.len() {

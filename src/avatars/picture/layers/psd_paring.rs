@@ -5,7 +5,7 @@
 //! is cut short for a whole one.
 
 use crate::avatars::picture::PictureError;
-use crate::avatars::picture::error::{LAYERS, check_size};
+use crate::avatars::picture::error::{LAYERS, MAX_CANVAS_SIDE_PIXELS, check_size};
 use glam::UVec2;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -81,7 +81,7 @@ pub fn pare(file: &[u8], path: &Path) -> Result<Pared, PictureError> {
     let mut reader = Reader(file);
     let header = reader.take(HEADER_BYTES)?;
     let size = UVec2::new(number(&header[18..22]) as u32, number(&header[14..18]) as u32);
-    check_size(path, size)?;
+    check_size(path, size, MAX_CANVAS_SIDE_PIXELS)?;
     if !matches!(number(&header[24..]), 1..=3) || !matches!(number(&header[22..24]), 8 | 16) {
         return Err(damaged("its colours are not RGB or grey in 8 or 16 bits; change its mode, and save it again"));
     }

@@ -85,10 +85,14 @@ impl Role {
 pub fn of_name(name: &str, group: Option<Role>, is_hidden: bool) -> Option<Role> {
     let words = words(name);
     let has = |word| words.contains(&word);
-    if has(Word::Draft) {
+    if has(Word::Pivot) || (has(Word::Draft) && is_hidden) {
         return Some(Role::LeftOut);
     }
     if let Some(group) = group.filter(|group| group.is_alternative() || *group == Role::LeftOut) {
+        // A group named for blinking or talking may hold all the steps of it.
+        if group != Role::LeftOut && (has(Word::Open) || has(Word::Shut) || has(Word::Mood)) {
+            return Some(if group.is_eye() { eye(&words, None, is_hidden) } else { mouth(&words) });
+        }
         let vowel = words.iter().find_map(vowel).filter(|role| group.is_mouth() && *role != group);
         return vowel.or(Some(group));
     }

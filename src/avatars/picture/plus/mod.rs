@@ -3,7 +3,7 @@
 pub mod motion;
 mod save;
 
-use super::error::{FRAMES, LAYERS_MEGAPIXELS, PictureError, check_size};
+use super::error::{FRAMES, LAYERS_MEGAPIXELS, MAX_SIDE_PIXELS, PictureError, check_size};
 use super::files::frames::PictureFile;
 use super::layers::blend::{self, Blend};
 use super::layers::document;
@@ -58,7 +58,7 @@ fn place(bytes: &[u8], path: &Path) -> Result<Vec<Placed>, PictureError> {
             None => PictureFile::open(&path.with_file_name(sprite.file_name()), &memory)?,
         };
         let frame_count = (sprite.frames as u32).clamp(1, file.size.x.max(1));
-        check_size(sprite.file_name().as_ref(), file.size / glam::UVec2::new(frame_count, 1))?;
+        check_size(sprite.file_name().as_ref(), file.size / glam::UVec2::new(frame_count, 1), MAX_SIDE_PIXELS)?;
         let origin = sprite.pos + parent.map_or(Vec2::ZERO, |parent| placed[parent].origin);
         placed.push(Placed { sprite, parent, file, origin, frame_count: frame_count as i32 });
         FRAMES.check(placed.iter().map(|own| own.frame_count as u64).sum())?;
@@ -102,7 +102,7 @@ fn decode(placed: &[Placed], corner: IVec2, canvas: glam::UVec2) -> Result<Vec<V
 pub(super) fn load(bytes: &[u8], path: &Path) -> Result<(Model, Puppet), PictureError> {
     let placed = place(bytes, path)?;
     let [low, high] = around_all(placed.iter().map(Placed::corners)).ok_or(PictureError::Empty)?;
-    check_size(path, (high - low).as_uvec2())?;
+    check_size(path, (high - low).as_uvec2(), MAX_SIDE_PIXELS)?;
     let (corner, canvas) = (low - MARGIN_PIXELS, (high - low + 2 * MARGIN_PIXELS).as_uvec2());
     let (reels, shrinking) = (decode(&placed, corner, canvas)?, document::shrinking(canvas));
 

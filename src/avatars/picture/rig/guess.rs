@@ -171,8 +171,9 @@ pub fn is_open(parsing: &Parsing, mouth: Affine2) -> bool {
     let steps = (-10..=10).map(|step| step as f32 / 10.0);
     let points = steps.clone().flat_map(|x| steps.clone().map(move |y| mouth.transform_point2(Vec2::new(x, y))));
     let shares: Vec<_> = points.map(|point| parsing.at(point)).collect();
-    let count = |label: Label| shares.iter().filter(|shares| shares[label as usize] > 0.4).count();
-    4 * count(Label::Opening) > count(Label::Mouth)
+    let count = |label: Label, least: f32| shares.iter().filter(|shares| shares[label as usize] > least).count();
+    // To shut a mouth that is shut already would spoil the drawing at rest, so doubt counts against it.
+    4 * count(Label::Opening, 0.65) > count(Label::Mouth, 0.4)
 }
 
 /// As for a bust that fills `visible`, or a standing figure if that is tall. It only says where props go.

@@ -22,12 +22,12 @@ pub struct Named {
 pub fn read_name(stem: &str) -> Named {
     let mut named = Named::default();
     let mut words = Vec::new();
-    for token in tokens(stem) {
+    for token in tokens(stem).iter().flat_map(|token| split_ending(token)) {
         use Word::*;
         let own = words_of_token(&token);
         let is_about_variation =
             |word: &Word| matches!(word, Eye | Mouth | Open | Shut | Talk | Silent | Blink | Usual | Not);
-        if !own.is_empty() && own.iter().all(is_about_variation) {
+        if !own.is_empty() && own.iter().all(is_about_variation) && (token.is_ascii() || starts_with_word(&token)) {
             words.extend(own);
         } else {
             named.state.push(token);
@@ -52,6 +52,32 @@ pub fn read_name(stem: &str) -> Named {
     let blinks = has(Word::Blink) || said.contains(&(&Word::Eye, &Word::Shut));
     named.variation = (!words.is_empty()).then_some(usize::from(talks) + 2 * usize::from(blinks));
     named
+}
+
+/// Japanese has no space in `笑顔口開け`.
+fn split_ending(token: &str) -> Vec<String> {
+    let starts = [
+        "口開",
+        "口閉",
+        "口あ",
+        "口と",
+        "口パク",
+        "目開",
+        "目閉",
+        "目あ",
+        "目と",
+        "目パチ",
+        "まばたき",
+        "瞬き",
+        "通常",
+    ];
+    let (state, ending) = token.split_at(starts.iter().filter_map(|start| token.find(start)).min().unwrap_or(0));
+    [state, ending].into_iter().filter(|part| !part.is_empty()).map(Into::into).collect()
+}
+
+fn starts_with_word(token: &str) -> bool {
+    let rest: String = token.chars().skip(1).collect();
+    words_of_token(&rest) != words_of_token(token)
 }
 
 /// Sorted by name, with those of the folders within it, which count as part of their names.
