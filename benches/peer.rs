@@ -81,9 +81,7 @@ fn ghost() {
         );
     }
     println!("\n| 1080x1080 | CPU ms a frame | First frame, ms |\n|---|---|---|");
-    for settings in
-        ["avatar=picture", "avatar=sketch", "avatar=sketch bloom=true", "avatar=sketch bloom=true bloom_flowers=2000"]
-    {
+    for settings in ["avatar=sketch", "avatar=sketch bloom=true", "avatar=sketch bloom=true bloom_flowers=2000"] {
         let run = ours(&settings.split(' ').chain(["bloom_speed=4"]).collect::<Vec<_>>());
         println!(
             "| `{settings}` | {:.0} | {:.0} |",
