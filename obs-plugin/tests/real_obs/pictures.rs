@@ -142,9 +142,12 @@ fn the_interact_window_alone_zooms_takes_three_clicks_and_finishes() {
     until("its boxes show", || guide(&obs.screenshot("fox"), BLUE).is_some());
 
     let zoomed = eventually("the specks show", apart);
-    // The tick is at the top left of all that is of the buttons' colour.
-    let [corner, _] = guide(&desk.screen(), [0x30, 0x32, 0x3a]).unwrap();
-    click(corner + 6.0, 1);
+    // The tick is the leftmost patch of the buttons' colour. The edges of OBS's own letters have single pixels of it.
+    let screen = desk.screen();
+    let is_plate = |x, y| screen.get_pixel_checked(x, y).is_some_and(|pixel| pixel.0[..3] == [0x30, 0x32, 0x3a]);
+    let mut places = (0..screen.width()).flat_map(|x| (0..screen.height()).map(move |y| (x, y)));
+    let (x, y) = places.find(|(x, y)| (0..9).all(|step| is_plate(x + step % 3, y + step / 3))).unwrap();
+    click(Vec2::new(x as f32, y as f32) + 6.0, 1);
     until("the editor has gone", || guide(&obs.screenshot("fox"), CYAN).is_none());
     until("the zoom has gone", || apart().is_some_and(|now| now < zoomed / 1.25));
     obs.quit();
