@@ -18,8 +18,8 @@ pub enum ModelError {
     Damaged(#[from] Damage),
     #[error("it needs the extension {name}, which Ceetuber cannot read; {advice}")]
     Extension { name: &'static str, advice: &'static str },
-    #[error("it has {found} {what}, and the limit is {most}")]
-    OverLimit { what: &'static str, found: usize, most: usize },
+    #[error(transparent)]
+    OverLimit(#[from] super::limits::OverLimit),
     #[error("it refers to {0:?}, which is outside its own folder; put that file beside it, or export as one .glb")]
     OutsideFolder(String),
     #[error("it has no triangles to draw; it may be an animation and not an avatar")]

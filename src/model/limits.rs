@@ -1,6 +1,12 @@
 //! The largest model that is loaded. Each limit is checked before the memory for it is taken.
 
-use super::ModelError;
+#[derive(Debug, thiserror::Error)]
+#[error("it has {found} {what}, and the limit is {most}")]
+pub struct OverLimit {
+    what: &'static str,
+    found: usize,
+    most: usize,
+}
 
 pub struct Limit {
     pub what: &'static str,
@@ -43,11 +49,12 @@ pub fn shortened(text: &str) -> String {
 }
 
 impl Limit {
-    pub fn check(&self, found: usize) -> Result<usize, ModelError> {
-        if found <= self.most {
-            Ok(found)
-        } else {
-            Err(ModelError::OverLimit { what: self.what, found, most: self.most })
-        }
+    pub fn check(&self, found: usize) -> Result<usize, OverLimit> {
+        if found <= self.most { Ok(found) } else { Err(OverLimit { what: self.what, found, most: self.most }) }
+    }
+
+    /// For a limit in megapixels.
+    pub fn check_pixels(&self, pixels: u64) -> Result<usize, OverLimit> {
+        self.check(pixels.div_ceil(1_000_000) as usize)
     }
 }

@@ -3,13 +3,11 @@
 use super::sample::Sample;
 use super::smoothing::approach;
 use super::targets::Worn;
-use super::{Pose, Shape, Shapes, degrees_from_rotation, rotation_from_degrees};
+use super::{FULL_GAZE_RADIANS, Pose, Shape, Shapes, degrees_from_rotation, rotation_from_degrees};
 use crate::pose::bone::Bone;
 use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-
-const FULL_GAZE_RADIANS: f32 = 30f32.to_radians();
 
 /// Trackers guess at the gaze of a closing eye.
 const MOSTLY_CLOSED: f32 = 0.55;

@@ -23,6 +23,9 @@ use glam::{EulerRot, Quat, Vec2, Vec3};
 pub use sample::{Reading, Sample};
 pub use shapes::{Shape, Shapes};
 
+/// What a gaze of 1 stands for.
+pub const FULL_GAZE_RADIANS: f32 = 30f32.to_radians();
+
 /// The order of [`Pose::vowels`], by their VRM 1.0 names.
 pub const VOWELS: [&str; 5] = ["aa", "ih", "ou", "ee", "oh"];
 

@@ -3,6 +3,7 @@
 use super::crop::{Border, Crop};
 use super::detector::Detector;
 use super::network::{Design, Network, NetworkError, sigmoid};
+use crate::base::is_due;
 use glam::Vec2;
 use image::RgbaImage;
 use std::time::{Duration, Instant};
@@ -107,8 +108,7 @@ impl PeopleFollower {
 
     pub fn see(&mut self, picture: &RgbaImage, now: Instant) -> People {
         let is_same = |a: &Crop, b: &Crop| a.centre.distance(b.centre) < 0.14 * a.side.max(b.side);
-        if self.crops.contains(&None) && self.next_search.is_none_or(|when| when <= now) {
-            self.next_search = Some(now + SEARCH_INTERVAL);
+        if self.crops.contains(&None) && is_due(&mut self.next_search, SEARCH_INTERVAL, now) {
             for detection in self.detector.detect(picture, Crop::whole(picture)) {
                 let found = crop([detection.keys[0], detection.keys[1]]);
                 let is_new = !self.crops.iter().flatten().any(|known| is_same(known, &found));

@@ -3,6 +3,7 @@
 use super::rig::boxes::BoxesError;
 use crate::base::files::FileError;
 use crate::model::encoded::DecodeError;
+use crate::model::limits::{Limit, OverLimit};
 use crate::model::memory::OutOfMemory;
 use glam::UVec2;
 use std::path::PathBuf;
@@ -21,8 +22,8 @@ pub enum PictureError {
     Memory(#[from] OutOfMemory),
     #[error("{} is {} by {} pixels, and the limit is {most} each way", path.display(), size.x, size.y)]
     Size { path: PathBuf, size: UVec2, most: u32 },
-    #[error("it has {found} {what}, and the limit is {most}")]
-    OverLimit { what: &'static str, found: u64, most: u64 },
+    #[error(transparent)]
+    OverLimit(#[from] OverLimit),
     #[error("it is wholly transparent")]
     Empty,
     #[error("nothing of it shows. {0}")]
@@ -37,11 +38,6 @@ pub const MAX_SIDE_PIXELS: u32 = 8192;
 /// Of a file with layers, which is never in memory at that size.
 pub const MAX_CANVAS_SIDE_PIXELS: u32 = 16_384;
 
-pub struct Limit {
-    what: &'static str,
-    pub most: u64,
-}
-
 pub const FILES_MEGABYTES: Limit = Limit { what: "MB of files", most: 1024 };
 pub const STATES: Limit = Limit { what: "states", most: 250 };
 pub const FRAMES: Limit = Limit { what: "pictures and frames", most: 1000 };
@@ -54,20 +50,6 @@ pub const LAYERS_MEGAPIXELS: Limit = Limit { what: "megapixels in its layers", m
 pub const LAYER_MEGAPIXELS: Limit = Limit { what: "megapixels in one layer", most: 150 };
 /// What is left of the layers without their empty margins, at the size that they are kept at.
 pub const PAINTED_MEGAPIXELS: Limit = Limit { what: "megapixels painted on its layers", most: 250 };
-
-impl Limit {
-    pub fn check(&self, found: u64) -> Result<(), PictureError> {
-        if found <= self.most {
-            Ok(())
-        } else {
-            Err(PictureError::OverLimit { what: self.what, found, most: self.most })
-        }
-    }
-
-    pub fn check_pixels(&self, pixels: u64) -> Result<(), PictureError> {
-        self.check(pixels.div_ceil(1_000_000))
-    }
-}
 
 pub fn check_size(path: &std::path::Path, size: UVec2, most: u32) -> Result<(), PictureError> {
     if size.max_element() > most || size.min_element() == 0 {

@@ -8,11 +8,10 @@ use crate::pose::bone::{Bone, Side};
 use crate::pose::fitted::Fitted;
 use crate::pose::sample::{gaze_radians_along, gaze_radians_from_shapes};
 use crate::pose::targets::Placed;
-use crate::pose::{Sample, Shape, Shapes};
+use crate::pose::{FULL_GAZE_RADIANS, Sample, Shape, Shapes};
 use glam::{Vec2, Vec3};
 
 const HIPS_TO_HEAD: [Bone; 6] = [Bone::Hips, Bone::Spine, Bone::Chest, Bone::UpperChest, Bone::Neck, Bone::Head];
-const FULL_LOOK_RADIANS: f32 = 30f32.to_radians();
 
 /// The ankle and the hip joint add to the thigh and the shin.
 const HIPS_HEIGHT_LEGS: f32 = 1.17;
@@ -182,7 +181,7 @@ impl Stream {
         let looking: Vec3 =
             Side::BOTH.into_iter().filter_map(|side| Some(self.body.get(Bone::Eye(side))? * Vec3::Z)).sum();
         let gazes = [
-            Vec2::new(left - right, up - down) * FULL_LOOK_RADIANS,
+            Vec2::new(left - right, up - down) * FULL_GAZE_RADIANS,
             gaze_radians_along(looking),
             gaze_radians_from_shapes(&shapes),
         ];

@@ -53,7 +53,7 @@ struct Reader<'a> {
 
 pub fn check_count(vrm: Json) -> Result<usize, ModelError> {
     let named = ["preset", "custom"].map(|kind| vrm.get("expressions").get(kind).entries().count());
-    limits::EXPRESSIONS.check(vrm.get("blendShapeMaster").get("blendShapeGroups").len() + named[0] + named[1])
+    Ok(limits::EXPRESSIONS.check(vrm.get("blendShapeMaster").get("blendShapeGroups").len() + named[0] + named[1])?)
 }
 
 pub fn read(root: Json, tree: &Tree, model: &mut Model) -> Vec<Expression> {

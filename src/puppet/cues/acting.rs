@@ -2,17 +2,14 @@
 
 use super::Motion;
 use crate::model::animation::Property;
-use crate::pose::Pose;
 use crate::pose::bone::Side;
 use crate::pose::drivers::Driver;
 use crate::pose::emote::{Carriage, HandGesture};
+use crate::pose::{FULL_GAZE_RADIANS, Pose};
 use crate::puppet::skeleton::Skeleton;
 use crate::settings::PROPS;
 use enum_map::EnumMap;
 use glam::Vec2;
-
-/// What a gaze of 1 stands for.
-const FULL_GAZE_RADIANS: f32 = 30f32.to_radians();
 
 pub struct Played {
     pub motion: Motion,

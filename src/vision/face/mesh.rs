@@ -11,8 +11,6 @@ pub const POINTS: usize = 478;
 
 /// The outer and inner corner of the left eye, then of the right.
 pub const EYE_CORNERS: [[usize; 2]; 2] = [[263, 362], [33, 133]];
-/// The middles of the lower and the upper lid of the left eye, then of the right.
-pub const LIDS: [[usize; 2]; 2] = [[374, 386], [145, 159]];
 /// Each is followed by four points on its rim.
 pub const IRISES: [usize; 2] = [473, 468];
 pub const MOUTH_CORNERS: [usize; 2] = [291, 61];

@@ -25,14 +25,14 @@ pub fn glance(mesh: &mut Mesh, grid: &Grid, frame: Affine2) {
 /// `outward` is 1 for the eye whose outer corner is on its right.
 pub fn add(mesh: &mut Mesh, region: &Region, blink: Shape, outward: f32) {
     let Region { outline, covered, ink, .. } = region;
-    let (shut, shown) = (outline.shut_eye(), [When::Blink(blink, [0.04, 0.2])]);
+    let (shut, shown) = (outline.shut_eye(), When::Blink(blink, [0.04, 0.2]));
     let place = |x: f32, y: f32| outline.to_picture.transform_point2(Vec2::new(x, y));
     let skin = mesh.texture(&region.skin);
     let smooth = Outline::clone(covered).smoothed().smoothed();
     let lid_edge = Outline::clone(outline).smoothed().smoothed();
     let open = |x: f32| smooth.edges_at(x).x.lerp(lid_edge.edges_at(x).x, 0.6).min(shut.at(x));
     // The upper lid comes down over the eye. The lower one hardly moves, so it only fades in.
-    for (lid, shown) in [shown[0].clone(), When::Blink(blink, [0.55, 0.9])].into_iter().enumerate() {
+    for (lid, shown) in [shown.clone(), When::Blink(blink, [0.55, 0.9])].into_iter().enumerate() {
         let x_of = |number: usize| covered.x_at(across(number % STEPS));
         let down = |number: usize| (number / STEPS) as f32 / 3.0;
         let edge =
@@ -51,7 +51,7 @@ pub fn add(mesh: &mut Mesh, region: &Region, blink: Shape, outward: f32) {
     let thickness = |along: f32| thickest * (1.0 - along * along).max(0.0).powf(0.4) * (1.0 + 0.3 * along * outward);
     let x_of = |along: f32| outline.x_at(0.97 * along);
     let lash = stroke(mesh, |along| place(x_of(along), shut.at(x_of(along))), thickness, ink.color);
-    mesh.part(&lash, None, &shown);
+    mesh.part(&lash, None, &[shown]);
     mesh.drive_from(Driver::Shape(blink), 1.0, &lash, |number, _| {
         let x = x_of(across(number % STEPS));
         outline.to_picture.y_axis * (open(x) - shut.at(x))

@@ -87,12 +87,10 @@ impl Outline {
         self
     }
 
-    /// Moves the top down and the bottom up, as far as they leave each other room.
-    pub fn narrowed(mut self, from_top: f32, from_bottom: f32) -> Self {
+    /// Moves the top down, but not past the bottom.
+    pub fn narrowed(mut self, from_top: f32) -> Self {
         for edge in &mut self.edges {
-            let share = ((edge.y - edge.x) / (from_top + from_bottom)).min(1.0);
-            *edge += Vec2::new(from_top, -from_bottom) * share;
-            edge.x = edge.x.min(edge.y);
+            edge.x = (edge.x + from_top).min(edge.y);
         }
         self
     }

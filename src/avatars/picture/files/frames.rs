@@ -117,7 +117,7 @@ fn count_frames(bytes: &[u8]) -> Option<usize> {
             let mut options = gif::DecodeOptions::new();
             options.skip_frame_decoding(true);
             let frames = options.read_info(bytes).ok()?.into_iter().take_while(Result::is_ok);
-            frames.take(100 * FRAMES.most as usize).count()
+            frames.take(100 * FRAMES.most).count()
         }
         _ => 1,
     })

@@ -74,7 +74,7 @@ impl Format {
 }
 
 pub fn read(path: &Path, memory: &Memory) -> Result<Vec<u8>, PictureError> {
-    let limit_bytes = FILES_MEGABYTES.most << 20;
+    let limit_bytes = (FILES_MEGABYTES.most as u64) << 20;
     memory.ensure(path.metadata().map_or(0, |metadata| metadata.len().min(limit_bytes) as usize))?;
     Ok(crate::base::files::read(path, limit_bytes)?)
 }

@@ -84,10 +84,10 @@ impl Layer {
     }
 
     /// Itself, and all that is in it.
-    pub fn count(&self) -> u64 {
+    pub fn count(&self) -> usize {
         match &self.content {
             Content::Patch(_) => 1,
-            Content::Group { layers, .. } => 1 + layers.iter().map(Self::count).sum::<u64>(),
+            Content::Group { layers, .. } => 1 + layers.iter().map(Self::count).sum::<usize>(),
         }
     }
 }

@@ -65,7 +65,7 @@ impl Eye {
             // The lashes are part of it, and must be left when it shuts.
             let drawn = Ink::of(&whole, &opening, Vec4::ONE, |_| true).thickness_pixels;
             let lashes = drawn.clamp(0.07 * opening.width(), 0.16 * opening.width());
-            opening = opening.narrowed(lashes, 0.0);
+            opening = opening.narrowed(lashes);
         }
         Some(Self { opening, white, has_iris: has(Role::Iris), has_shut_drawing: has(Role::EyeShut) })
     }

@@ -27,7 +27,7 @@ struct Reader<'a> {
     archive: Archive<'a>,
     memory: Memory,
     sources: Vec<(PictureFile, IVec2)>,
-    layer_count: u64,
+    layer_count: usize,
     notes: Vec<Message>,
 }
 
@@ -38,7 +38,7 @@ pub fn read(file: &[u8], path: &Path) -> Result<Document, PictureError> {
     let bytes = reader.unpack("stack.xml", MAX_STACK_BYTES)?;
     let text = crate::base::files::text(&bytes);
     // The parser recurses, so a file with no end of groups must be stopped before it.
-    LAYERS.check((text.matches('<').count() - text.matches("</").count()).saturating_sub(8) as u64)?;
+    LAYERS.check((text.matches('<').count() - text.matches("</").count()).saturating_sub(8))?;
     let stack = roxmltree::Document::parse(&text).map_err(damaged)?;
     let image = stack.root_element();
     let size = UVec2::from(["w", "h"].map(|side| number(image, side).unwrap_or(0.0) as u32));
@@ -70,7 +70,7 @@ impl Reader<'_> {
         Ok(bytes)
     }
 
-    fn layers_of(&mut self, stack: Node, depth: u64) -> Result<Vec<Layer>, PictureError> {
+    fn layers_of(&mut self, stack: Node, depth: usize) -> Result<Vec<Layer>, PictureError> {
         GROUP_DEPTH.check(depth)?;
         let mut layers = Vec::new();
         for node in stack.children().rev().filter(Node::is_element) {
@@ -103,7 +103,7 @@ impl Reader<'_> {
 
     fn add_source(&mut self, layer: Node, name: &str) -> Result<usize, PictureError> {
         let unpacked_bytes: usize = self.sources.iter().map(|(file, _)| file.bytes.len()).sum();
-        let bytes = self.unpack(name, (FILES_MEGABYTES.most << 20).saturating_sub(unpacked_bytes as u64))?;
+        let bytes = self.unpack(name, (FILES_MEGABYTES.most << 20).saturating_sub(unpacked_bytes) as u64)?;
         let file = PictureFile::new(name.as_ref(), bytes, &self.memory)?;
         LAYER_MEGAPIXELS.check_pixels(file.pixel_count())?;
         let corner = IVec2::from(["x", "y"].map(|axis| number(layer, axis).unwrap_or(0.0).clamp(-1e8, 1e8) as i32));

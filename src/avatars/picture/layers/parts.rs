@@ -103,6 +103,7 @@ impl Figure<'_> {
         let draws_whole_eye = |cue: usize| cues[cue].is_some_and(|(_, rivals)| rivals & WHOLE_EYE == WHOLE_EYE);
         let (eyes_at_rest, mouths_at_rest) =
             (eyes::of_cue(self.pieces, None, &layout), Drawn::of_cue(self.pieces, None));
+        let paints = self.paints();
         for (index, piece) in self.pieces.iter().enumerate() {
             let role = piece.role.unwrap_or(Role::Figure);
             mesh.when = match piece.cue.and_then(|cue| cues[cue]) {
@@ -123,7 +124,7 @@ impl Figure<'_> {
                 }
             };
             mesh.binding = if self.has_head || role == Role::Backdrop { binding_of(role) } else { whole };
-            if let Some((_, paints)) = self.paints().filter(|(place, _)| *place == index) {
+            if let Some((_, paints)) = paints.filter(|(place, _)| *place == index) {
                 face::add(mesh, &piece.patch, self.picture, self.rig, paints);
             } else if role.is_eye() && !piece.cue.is_some_and(draws_whole_eye) {
                 eyes::add(mesh, piece, &eyes_at_rest);

@@ -52,7 +52,11 @@ pub fn read(file: Vec<u8>, path: &Path) -> Result<Document, PictureError> {
     })
 }
 
-fn layers_of<'a>(own: &'a [psd::Layer], depth: u64, sources: &mut Vec<Source<'a>>) -> Result<Vec<Layer>, PictureError> {
+fn layers_of<'a>(
+    own: &'a [psd::Layer],
+    depth: usize,
+    sources: &mut Vec<Source<'a>>,
+) -> Result<Vec<Layer>, PictureError> {
     GROUP_DEPTH.check(depth)?;
     let mut layers = Vec::new();
     for layer in own {

@@ -129,7 +129,7 @@ fn pare_records<'a>(
     let mut records = reader.take(2)?.to_vec();
     let count = (number(&records) as i16).unsigned_abs();
     // A group takes two.
-    LAYERS.check(u64::from(count) / 2)?;
+    LAYERS.check(usize::from(count) / 2)?;
     let mut pixel_bytes = 0usize;
     for _ in 0..count {
         let start = reader.take(18)?;

@@ -61,7 +61,7 @@ fn place(bytes: &[u8], path: &Path) -> Result<Vec<Placed>, PictureError> {
         check_size(sprite.file_name().as_ref(), file.size / glam::UVec2::new(frame_count, 1), MAX_SIDE_PIXELS)?;
         let origin = sprite.pos + parent.map_or(Vec2::ZERO, |parent| placed[parent].origin);
         placed.push(Placed { sprite, parent, file, origin, frame_count: frame_count as i32 });
-        FRAMES.check(placed.iter().map(|own| own.frame_count as u64).sum())?;
+        FRAMES.check(placed.iter().map(|own| own.frame_count as usize).sum())?;
         LAYERS_MEGAPIXELS.check_pixels(placed.iter().map(|own| own.file.pixel_count()).sum())?;
     }
     Ok(placed)

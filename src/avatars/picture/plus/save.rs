@@ -111,7 +111,7 @@ impl Sprite {
 pub fn parse(bytes: &[u8]) -> Result<Vec<(Sprite, Option<usize>)>, PictureError> {
     let by_key: BTreeMap<String, Sprite> =
         crate::base::json::parse_object(&crate::base::files::text(bytes)).map_err(damaged)?;
-    LAYERS.check(by_key.len() as u64)?;
+    LAYERS.check(by_key.len())?;
     let mut waiting: Vec<_> = by_key.into_values().collect();
     let known: Vec<_> = waiting.iter().map(|sprite| sprite.identification).collect();
     for sprite in &mut waiting {
@@ -124,7 +124,7 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<(Sprite, Option<usize>)>, PictureError>
 
 fn add_children(
     parent: Option<usize>,
-    depth: u64,
+    depth: usize,
     waiting: &mut Vec<Sprite>,
     ordered: &mut Vec<(Sprite, Option<usize>)>,
 ) -> Result<(), PictureError> {

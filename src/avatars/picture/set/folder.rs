@@ -94,7 +94,7 @@ fn pictures_in(folder: &Path) -> Result<Vec<(PathBuf, String)>, PictureError> {
         paths.extend(entries(inner).unwrap_or_default());
     }
     paths.retain(|path| has_extension(path, &PICTURE_EXTENSIONS));
-    FRAMES.check(paths.len() as u64)?;
+    FRAMES.check(paths.len())?;
     paths.sort();
     let name =
         |path: &Path| path.strip_prefix(folder).unwrap_or(path).with_extension("").to_string_lossy().into_owned();

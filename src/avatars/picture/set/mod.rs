@@ -62,7 +62,7 @@ pub(super) fn add_states(states: &mut Vec<State>, found: Vec<State>) {
 
 /// It starts in the first state. `own_boxes` are for that state's first picture.
 pub(super) fn load(states: &[State], own_boxes: Option<Boxes>) -> Result<(Model, Puppet), PictureError> {
-    STATES.check(states.len() as u64)?;
+    STATES.check(states.len())?;
     let paths: Vec<_> = states.iter().flat_map(|state| &state.pictures).flatten().map(PathBuf::as_path).collect();
     let Reels { reels, canvas, main_corners, is_pixel_art } = reels::read(&paths)?;
     let frames = || reels.iter().flat_map(|reel| &reel.frames).map(|(frame, _)| frame);

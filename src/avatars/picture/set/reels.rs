@@ -34,8 +34,8 @@ pub fn read(paths: &[&Path]) -> Result<Reels, PictureError> {
     let (memory, mut files) = (Memory::default(), Vec::new());
     for path in paths {
         files.push(PictureFile::open(path, &memory)?);
-        FILES_MEGABYTES.check(files.iter().map(|file| file.bytes.len() as u64).sum::<u64>() >> 20)?;
-        FRAMES.check(files.iter().map(|file| file.frame_count as u64).sum())?;
+        FILES_MEGABYTES.check(files.iter().map(|file| file.bytes.len()).sum::<usize>() >> 20)?;
+        FRAMES.check(files.iter().map(|file| file.frame_count).sum())?;
         FRAMES_MEGAPIXELS.check_pixels(files.iter().map(PictureFile::pixel_count).sum())?;
     }
     let largest = files.iter().map(|file| file.size).fold(UVec2::ONE, UVec2::max);

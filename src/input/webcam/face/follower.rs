@@ -1,5 +1,6 @@
 //! Keeps to one person's face from picture to picture.
 
+use crate::base::is_due;
 use crate::settings::WebcamFace;
 use crate::vision::crop::Crop;
 use crate::vision::face::mesh::{FaceMesh, Landmarks};
@@ -60,10 +61,9 @@ impl FaceFollower {
     }
 
     fn search(&mut self, picture: &RgbaImage, now: Instant) -> Option<Followed> {
-        if self.next_search.is_some_and(|when| when > now) {
+        if !is_due(&mut self.next_search, SEARCH_INTERVAL, now) {
             return None;
         }
-        self.next_search = Some(now + SEARCH_INTERVAL);
         self.searches += 1;
         let awaited = self.last.filter(|(_, when)| now - *when < PATIENCE).map(|(crop, _)| crop);
         let mut faces = self.mesh.find_faces(picture, Crop::whole(picture));

@@ -7,6 +7,7 @@ mod track;
 
 use super::face::follower::FaceFollower;
 use super::face::head::Head;
+use crate::base::is_due;
 use crate::pose::bone::Side;
 use crate::pose::targets::Hand;
 use crate::settings::WebcamFace;
@@ -50,14 +51,6 @@ pub struct SeenHand {
 
 /// Left, then right.
 pub type SeenHands = [Option<SeenHand>; 2];
-
-fn is_due(next: &mut Option<Instant>, interval: Duration, now: Instant) -> bool {
-    let is_due = next.is_none_or(|when| when <= now);
-    if is_due {
-        *next = Some(now + interval);
-    }
-    is_due
-}
 
 impl HandTracker {
     pub fn new(choice: WebcamFace) -> Result<Self, NetworkError> {
