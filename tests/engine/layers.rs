@@ -292,9 +292,15 @@ fn files_past_the_limits_or_cut_short_are_refused_with_their_cause() {
     let psd = std::fs::read(data("fuzz/layers/modes.psd")).unwrap();
     let mut cmyk = psd.clone();
     cmyk[25] = 4;
-    for (bytes, cause) in
-        [(&psd[..psd.len() / 2], "cut short"), (&cmyk, "not RGB"), (b"GIF89a", "does not start as one")]
-    {
+    // The record of the topmost folder becomes that of a plain layer.
+    let mut unbalanced = psd.clone();
+    unbalanced[psd.windows(8).rposition(|block| block == b"8BIMlsct").unwrap() + 15] = 0;
+    for (bytes, cause) in [
+        (&psd[..psd.len() / 2], "cut short"),
+        (&cmyk, "not RGB"),
+        (b"GIF89a", "does not start as one"),
+        (&unbalanced, "groups is incomplete"),
+    ] {
         std::fs::write(studio.path("art.psd"), bytes).unwrap();
         assert!(studio.refusal(json!({ "picture_path": "art.psd" })).contains(cause), "{cause}");
     }

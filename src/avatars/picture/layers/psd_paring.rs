@@ -23,6 +23,11 @@ const LEFT_OUT: [(&str, &str); 3] = [
 ];
 const FILLS: [&[u8]; 4] = [b"SoCo", b"GdFl", b"PtFl", b"vscg"];
 
+/// Kinds of divider. A group is a record under its layers, and a folder's over them.
+const OPEN_FOLDER: usize = 1;
+const CLOSED_FOLDER: usize = 2;
+const GROUP_BOTTOM: usize = 3;
+
 pub struct Pared {
     pub bytes: Vec<u8>,
     pub size: UVec2,
@@ -130,7 +135,7 @@ fn pare_records<'a>(
     let count = (number(&records) as i16).unsigned_abs();
     // A group takes two.
     LAYERS.check(usize::from(count) / 2)?;
-    let mut pixel_bytes = 0usize;
+    let (mut pixel_bytes, mut open_groups) = (0usize, 0usize);
     for _ in 0..count {
         let start = reader.take(18)?;
         let channels = reader.take(number(&start[16..]) * (2 + width))?;
@@ -138,17 +143,28 @@ fn pare_records<'a>(
             channels.chunks(2 + width).map(|channel| number(&channel[2..])).fold(pixel_bytes, usize::saturating_add);
         records.extend([start, channels, reader.take(12)?].concat());
         let has_pixels = start[..4] != start[8..12];
-        add_section(&mut records, &pare_extras(reader.section(4)?, width, has_pixels, left_out)?);
+        let (extras, divider) = pare_extras(reader.section(4)?, width, has_pixels, left_out)?;
+        add_section(&mut records, &extras);
+        match divider {
+            GROUP_BOTTOM => open_groups += 1,
+            OPEN_FOLDER | CLOSED_FOLDER => open_groups = open_groups.saturating_sub(1),
+            _ => {}
+        }
+    }
+    // The crate would panic, or lose layers.
+    if open_groups > 0 {
+        return Err(damaged("one of its groups is incomplete"));
     }
     Ok((records, reader.take(pixel_bytes)?))
 }
 
+/// With the layer's kind of divider, which is 0 for a plain one.
 fn pare_extras(
     extras: &[u8],
     width: usize,
     has_pixels: bool,
     left_out: &mut BTreeSet<&'static str>,
-) -> Result<Vec<u8>, PictureError> {
+) -> Result<(Vec<u8>, usize), PictureError> {
     let (mut reader, mut kept) = (Reader(extras), Vec::new());
     add_section(&mut kept, reader.section(4)?);
     reader.section(4)?;
@@ -165,6 +181,8 @@ fn pare_extras(
     if is_fill && !has_pixels {
         left_out.insert("layers.fills");
     }
+    let divider = blocks.iter().rfind(|(key, _)| *key == b"lsct" || *key == b"lsdk");
+    let divider = number(divider.and_then(|(_, content)| content.get(..4)).unwrap_or_default());
     for (key, content) in blocks {
         let kind = LEFT_OUT.iter().find(|(_, keys)| keys.split(' ').any(|own| own.as_bytes() == key));
         left_out.extend(kind.map(|(words, _)| *words).filter(|words| !is_fill || *words != "layers.vector_masks"));
@@ -174,5 +192,5 @@ fn pare_extras(
             add_section(&mut kept, &[content, &[0][..content.len() % 2]].concat());
         }
     }
-    Ok(kept)
+    Ok((kept, divider))
 }
